@@ -1,0 +1,68 @@
+"""Many models scored from one factorisation: each is a choice of the triangle's columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formulae.arrays import Floats
+from ...formulae.coding import CodedTerm
+from ...formulae.design import Design
+from ...formulae.values import Value
+from ..linear.fit import LinearFit
+from ..linear.solve import Solution, solve_columns
+
+
+class Gain(NamedTuple):
+    """What a term adds to a model."""
+
+    df: int
+    squares: float
+
+
+class Submodels:
+    def __init__(self, widest: LinearFit) -> None:
+        self.fit = widest
+        self._adopt(widest.model.design, widest.solution.triangle)
+
+    def _adopt(self, design: Design, triangle: Floats) -> None:
+        self.design, self.triangle = design, triangle
+        self.columns = {term.key: span for term, span in zip(design.terms, design.term_columns)}
+
+    @property
+    def values(self) -> Mapping[str, Value]:
+        return self.design.values
+
+    def _columns_of(self, terms: Sequence[CodedTerm]) -> list[int]:
+        # Only a model without an intercept, or without a main effect, can code a term anew.
+        if recoded := [term for term in terms if term.key not in self.columns]:
+            design = Design((*self.design.terms, *recoded), self.values, self.design.length)
+            self._adopt(design, self.fit.factorise(design))
+        return [column for term in terms for column in self.columns[term.key]]
+
+    def solve(self, terms: Sequence[CodedTerm]) -> Solution:
+        columns = self._columns_of(terms)
+        return solve_columns(self.triangle, columns, self.fit.tol, self.fit.frame.observations)
+
+    def gain(self, base: Sequence[CodedTerm], term: CodedTerm) -> Gain:
+        """What `term` adds when it comes last, after the terms of `base`."""
+        solution = self.solve([*base, term])
+        own = solution.effects[solution.kept >= len(solution.lengths) - term.width]
+        return Gain(len(own), float(own @ own))
+
+    def losses(self, terms: Sequence[CodedTerm], dropped: Sequence[CodedTerm]) -> list[Gain]:
+        """What each of `dropped` adds to all the rest of `terms`."""
+        whole = self.solve(terms)
+        if len(whole.aliased):
+            return [self.gain([t for t in terms if t is not term], term) for term in dropped]
+        # At full rank, the rows of R^-1 for a term span just what that term alone contributes.
+        ends = dict(zip(terms, np.cumsum([term.width for term in terms]).tolist()))
+        gains = []
+        for term in dropped:
+            rows = whole.r_inverse[ends[term] - term.width : ends[term]]
+            basis = np.linalg.qr(rows.T)[0].T if len(rows) > 1 else rows / np.hypot.reduce(rows[0])
+            own = basis @ whole.effects
+            gains.append(Gain(term.width, float(own @ own)))
+        return gains

@@ -1,0 +1,1 @@
+"""R's number formatting and layouts, as text, HTML, LaTeX and Markdown. No statistics."""

@@ -1,0 +1,111 @@
+"""The layouts of printed fits and their summaries."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from ...formulae.number_text import format_g, format_number, format_numbers
+from .blocks import Block, Code, Grid, Title
+from .numbers import Column, format_p_values, format_signif, zap_small
+from .tables import named_vector, statistics_grid
+
+DIGITS = 4
+
+
+def call_lines(call: str) -> list[Block]:
+    return ["", Title("Call:"), Code(call), ""]
+
+
+def linear_fit(call: str, names: Sequence[str], estimates: Column) -> list[Block]:
+    if not names:
+        return [*call_lines(call), "No coefficients", ""]
+    return [
+        *call_lines(call),
+        Title("Coefficients:"),
+        named_vector(names, estimates, DIGITS, 2),
+        "",
+    ]
+
+
+def omitted_rows(count: int) -> str:
+    return f"{count} observation{'s' * (count > 1)} deleted due to missingness"
+
+
+def omitted_note(count: int) -> list[Block]:
+    return [f"  ({omitted_rows(count)})"] if count else []
+
+
+def residual_quartiles(quartiles: Column) -> Grid:
+    return named_vector(
+        ("Min", "1Q", "Median", "3Q", "Max"), zap_small(quartiles, DIGITS + 1), DIGITS
+    )
+
+
+def coefficient_table(title: str, names: Sequence[str], table: Mapping[str, Column]) -> list[Block]:
+    if not names:
+        return ["No Coefficients"]
+    if aliased := list(table["Estimate"]).count(None):
+        title += f" ({aliased} not defined because of singularities)"
+    return [Title(title), statistics_grid(names, table, DIGITS, blank="NA")]
+
+
+def residual_error(sigma: float, df: int) -> str:
+    return f"Residual standard error: {format_signif(sigma, DIGITS)} on {df} degrees of freedom"
+
+
+def overall_fit(
+    r_squared: float, adjusted: float, f: float, df: tuple[int, int], p: float
+) -> list[Block]:
+    plain, adj, statistic = (
+        format_g(x, DIGITS).rjust(DIGITS + 1) for x in (r_squared, adjusted, f)
+    )
+    p_value = format_p_values([p], DIGITS)[0].replace("NaN", "NA")
+    return [
+        f"Multiple R-squared:  {plain},\tAdjusted R-squared:  {adj} ",
+        f"F-statistic: {statistic} on {df[0]} and {df[1]} DF,  p-value: {p_value}",
+    ]
+
+
+def aov_fit(
+    call: str,
+    terms: Sequence[str],
+    squares: Column,
+    df: Column,
+    sigma: float | None,
+    notes: Sequence[str],
+) -> list[Block]:
+    cells = list(zip(format_numbers(zap_small(squares, 7)), format_numbers(df)))
+    return [
+        Title("Call:"),
+        Code(call, lead="   "),
+        "",
+        Title("Terms:"),
+        Grid(("Sum of Squares", "Deg. of Freedom"), terms, cells),
+        "",
+        *([] if sigma is None else [f"Residual standard error: {format_number(sigma)}"]),
+        *notes,
+    ]
+
+
+def nonlinear_fit(
+    formula: str, data: str, names: Sequence[str], estimates: Column, rss: float, weighted: bool
+) -> list[Block]:
+    return [
+        Title("Nonlinear regression model"),
+        Code(formula, lead="  model: "),
+        Code(data, lead="   data: "),
+        named_vector(names, estimates, DIGITS),
+        f" {'weighted ' * weighted}residual sum-of-squares: {format_number(rss, DIGITS)}",
+    ]
+
+
+def convergence(
+    iterations: int, tolerance: float, at_bound: Sequence[str], omitted: int
+) -> list[Block]:
+    return [
+        "",
+        f"Number of iterations to convergence: {iterations} ",
+        f"Achieved convergence tolerance: {format_number(tolerance, DIGITS)}",
+        *([f"At a bound: {', '.join(at_bound)}"] if at_bound else []),
+        *omitted_note(omitted),
+    ]

@@ -1,0 +1,87 @@
+"""Tables of tests and of coefficients, with the digits that R shows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...formulae.number_text import format_numbers
+from .blocks import Block, Grid
+from .numbers import Column, finite, format_p_values, rounded, stars, zap_small
+from .views import TableView
+
+_STATISTICS = {"F", "F value", "t value", "Cp"}
+_ESTIMATES = ("Estimate", "Std. Error")
+
+
+def statistics_grid(
+    rows: Sequence[str], columns: Mapping[str, Column], digits: int, blank: str = ""
+) -> Grid:
+    """Format each column by what its R label says it holds. `blank` stands for NA."""
+    test_digits = max(1, digits - 1)
+    together = _estimates(columns, digits) if _ESTIMATES[0] in columns else {}
+    formatted, marks = [], None
+    for name, values in columns.items():
+        if name.startswith("Pr("):
+            cells = format_p_values(values, test_digits)
+            if any(p < 0.1 for p in finite(values)):
+                marks = [stars(p) for p in values]
+        elif name in together:
+            cells = together[name]
+        elif name in _STATISTICS:
+            cells = format_numbers(rounded(values, test_digits), digits)
+        else:
+            cells = format_numbers(zap_small(values, digits), digits)
+        formatted.append([blank if value is None else cell for value, cell in zip(values, cells)])
+    return Grid(rows, list(columns), formatted, stars=marks)
+
+
+def _estimates(columns: Mapping[str, Column], digits: int) -> dict[str, list[str]]:
+    """Estimates and standard errors share decimals: enough for the smallest of them."""
+    both = [value for name in _ESTIMATES for value in columns[name]]
+    smallest = min((abs(value) for value in finite(both) if value), default=1)
+    decimals = max(1, digits - 1 - math.floor(math.log10(smallest)))
+    cells = format_numbers(rounded(both, decimals), digits)
+    half = len(both) // 2
+    return dict(zip(_ESTIMATES, (cells[:half], cells[half:])))
+
+
+def plain_grid(rows: Sequence[str], columns: Mapping[str, Column], digits: int = 7) -> Grid:
+    return Grid(rows, list(columns), [format_numbers(v, digits) for v in columns.values()])
+
+
+def named_vector(names: Sequence[str], values: Column, digits: int, gap: int = 1) -> Grid:
+    return Grid(None, names, [[cell] for cell in format_numbers(values, digits)], gap)
+
+
+def data_frame(rows: Sequence[object], columns: Mapping[str, Column]) -> pd.DataFrame:
+    numbers = np.array(list(columns.values()), float).reshape(len(columns), len(rows))
+    return pd.DataFrame(numbers.T, index=list(rows), columns=list(columns))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class AnovaTable(TableView):
+    """A table of sums of squares and their tests."""
+
+    heading: Sequence[Block]
+    rows: Sequence[str]
+    columns: Mapping[str, Column]
+    denominator_df: Sequence[int] = ()  # of each row's F test
+    models: Sequence[str] = ()  # each row's formula, when the rows are models
+    digits: int = 5
+    row_width: int = 0
+    footer: Sequence[Block] = field(default=())
+
+    def grid(self) -> Grid:
+        rows = [row.ljust(self.row_width) for row in self.rows]
+        return statistics_grid(rows, self.columns, self.digits)
+
+    def _blocks(self) -> list[Block]:
+        return [*self.heading, self.grid(), *self.footer]
+
+    def to_frame(self) -> pd.DataFrame:
+        return data_frame(range(1, len(self.rows) + 1) if self.models else self.rows, self.columns)

@@ -1,0 +1,1 @@
+"""Linear models. From `lm` down to the arithmetic: `lm`, `triangle`, `solve`, `refine`."""

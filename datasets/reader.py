@@ -1,0 +1,157 @@
+"""`read_csv`: a CSV file, as R, Excel or a person saved it, as a data frame."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..formulae.errors import DataError, check_choice, plural
+from .cells import MISSING, clean, convert, evident_marks
+from .layout import Layout, find_layout, records
+
+_WORKBOOKS = {".xlsx", ".xls", ".xlsm", ".ods", ".numbers"}
+_SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
+
+
+def read_csv(path: str | os.PathLike[str], *, decimal: str | None = None) -> pd.DataFrame:
+    """Read a table with a header line. Rows are numbered from 1, unless the file names them.
+
+    The separator, decimal mark, encoding and any title above the header are worked out. An empty
+    cell or NA is missing; "None" is a label. What could be read in two ways is a DataError that
+    names the line. `decimal`, "." or ",", settles whether 1,234 is about one or about a thousand.
+
+    >>> from pathlib import Path
+    >>> _ = Path("doses.csv").write_text("Trial 4\\n\\ndose;yield\\n0,5;12\\n1,5;17\\n")
+    >>> read_csv("doses.csv")["dose"].to_dict()
+    {1: 0.5, 2: 1.5}
+    """
+    check_choice("decimal", decimal, (None, ".", ","))
+    text = _read_text(Path(path).expanduser())
+    try:
+        layout = find_layout(text)
+        decimal = decimal or _file_decimal(layout)
+        body = _read_body(text, layout, decimal)
+    except (csv.Error, pd.errors.ParserError):
+        opened = [n for n, line in enumerate(text.split("\n"), 1) if line.count('"') % 2]
+        raise DataError(
+            f"A quotation mark on line {opened[0]} is never closed. Close it or remove it."
+            if opened
+            else "The file is not a table of text. Save it as CSV."
+        ) from None
+    return _named(body, layout)
+
+
+def _read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    if path.suffix.lower() in _WORKBOOKS:
+        raise DataError(f"{path} is a spreadsheet, not a CSV file. Use Save As, and choose CSV.")
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise DataError(
+            f"Cannot read {path}: {error.strerror}. Check the name and the folder."
+        ) from error
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or "\0" in (text := str(match)):
+        raise DataError(f'{path} is not text that can be read. Save it as "CSV UTF-8".')
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _file_decimal(layout: Layout) -> str | None:
+    marks = evident_marks(cell for row in layout.sample for cell in row)
+    if len(marks) == 1:
+        return marks.pop()
+    # Semicolons are used where the comma is the decimal mark.
+    has_points = any("." in cell and cell[-1].isdigit() for row in layout.sample for cell in row)
+    return "," if layout.separator == ";" and not marks and not has_points else None
+
+
+def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
+    """The cells below the header, by column position and line number."""
+    widths = np.fromiter(map(len, records(text, layout.separator)), np.intp)[layout.header_line :]
+    width = max(widths.max(initial=0), len(layout.names))
+    body: pd.DataFrame = pd.read_csv(
+        io.StringIO(text),
+        sep=layout.separator,
+        header=None,
+        names=range(width),
+        index_col=False,
+        skiprows=layout.header_line,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        keep_default_na=False,
+        na_values=list(MISSING),
+        decimal="," if decimal == "," and layout.separator != "," else ".",
+        dtype=object if decimal == "," and layout.separator == "," else None,
+        float_precision="round_trip",
+        low_memory=False,
+    )
+    body.index += layout.header_line + 1
+    for at in body:
+        if body[at].dtype.kind not in "fib":
+            name = layout.names[at] if at < len(layout.names) else str(at + 1)
+            body[at] = convert(body[at], name, decimal)
+    filled = body.notna().any(axis=1).to_numpy()
+    named = max(at for at, name in enumerate(layout.names) if name) + 1
+    uneven = (widths[: len(body)] < named) | body.iloc[:, named:].notna().any(axis=1).to_numpy()
+    if (uneven & filled).any():
+        raise _uneven_line(text, layout, int(body.index[(uneven & filled).argmax()]), named)
+    return body.loc[filled]
+
+
+def _uneven_line(text: str, layout: Layout, line: int, named: int) -> DataError:
+    cells = next(islice(records(text, layout.separator), line - 1, None))
+    cure = (
+        "If it is a note, delete it. If values are missing, mark each with NA."
+        if len(cells) < named
+        else "Name every column, and put quotation marks round any value that holds the separator."
+    )
+    return DataError(
+        f"Line {line} has {plural(len(cells), 'cell')}, but the header on line {layout.header_line} "
+        f'names {plural(named, "column")}: "{layout.separator.join(cells)[:60]}". {cure}'
+    )
+
+
+def _named(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    if body.empty:
+        raise DataError(
+            f"The file has a header on line {layout.header_line}, but no data below it."
+        )
+    _check_last_row(body)
+    kept = [at for at, name in enumerate(layout.names) if name or body[at].notna().any()]
+    columns = [_whole_if_possible(body[at], at, layout) for at in kept]
+    index: pd.Index[Any] = pd.RangeIndex(1, len(body) + 1)
+    if not layout.names[kept[0]]:
+        index = pd.Index(columns.pop(0).to_numpy())
+        kept.pop(0)
+    names = [" ".join(layout.names[at].split()) or f"X{at + 1}" for at in kept]
+    return pd.concat(columns, axis=1).set_axis(names, axis=1).set_axis(index)
+
+
+def _whole_if_possible(column: pd.Series[Any], at: int, layout: Layout) -> pd.Series[Any]:
+    """Empty rows make pandas read whole numbers as floats, which they never were."""
+    if column.dtype == "boolean" and column.notna().all():
+        return column.astype(bool)
+    written = (row[at] for row in layout.sample if at < len(row))
+    if column.dtype.kind != "f" or not all(cell.lstrip("+-").isdigit() for cell in written):
+        return column
+    return column.astype(np.int64) if ((column % 1 == 0) & (column.abs() < 2**53)).all() else column
+
+
+def _check_last_row(body: pd.DataFrame) -> None:
+    """A spreadsheet's row of totals would pass for one more observation."""
+    for at, cell in enumerate(body.iloc[-1].tolist()):
+        word = clean(cell).rstrip(":").lower() if isinstance(cell, str) else ""
+        if word in _SUMMARY_WORDS and (body.iloc[:, at] == cell).sum() == 1:
+            raise DataError(
+                f'Line {body.index[-1]} has "{cell}", so it looks like a summary and not an '
+                "observation. Delete that line or, if it is an observation, rename it."
+            )

@@ -1,0 +1,196 @@
+"""R's rule for which factors of a term get contrasts, and which get a column for every level.
+
+In `y ~ a + a:b`, the term `a:b` without `b` is `a`, which the model has already, so `b` needs only
+contrasts. Without `a` it is `b`, which the model lacks, so `a` keeps a column for every level.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import limits
+from .arrays import Floats
+from .contrasts import ContrastRule, indicators
+from .errors import DataError, listing, suggestion, warn
+from .frame import ModelFrame
+from .stray_text import check_not_measurement
+from .syntax import backticked
+from .terms import Term, Terms
+from .values import LOGICAL_LEVELS, Factor, Matrix, Numbers, Value, as_factor
+
+INTERCEPT = "(Intercept)"
+_TREATMENT, _POLYNOMIAL = ContrastRule("treatment"), ContrastRule("poly")
+
+
+class Part(NamedTuple):
+    """One variable's share of a term."""
+
+    variable: str
+    suffixes: tuple[str, ...]  # one for each of its columns
+    coding: Floats | None  # levels by columns, for a factor
+
+
+@dataclass(frozen=True, eq=False)
+class CodedTerm:
+    """A term's columns: every way to multiply one column from each part."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def label(self) -> str:
+        return ":".join(part.variable for part in self.parts) or INTERCEPT
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        return frozenset(part.variable for part in self.parts)
+
+    @cached_property
+    def width(self) -> int:
+        return math.prod(len(part.suffixes) for part in self.parts)
+
+    @cached_property
+    def key(self) -> frozenset[tuple[str, int]]:
+        """Within one model frame, terms with equal keys span the same space."""
+        return frozenset((part.variable, len(part.suffixes)) for part in self.parts)
+
+    def coded_like(self, other: CodedTerm) -> bool:
+        """Whether a term of the same variables codes each factor in the same way."""
+        theirs = {part.variable: part.coding for part in other.parts}
+        return all(
+            part.coding is None or np.array_equal(part.coding, np.asarray(theirs[part.variable]))
+            for part in self.parts
+        )
+
+    def columns(self) -> list[tuple[int, ...]]:
+        """Which column of each part goes into each column. The first part varies fastest."""
+        ranges = [range(len(part.suffixes)) for part in reversed(self.parts)]
+        return [choice[::-1] for choice in product(*ranges)]
+
+    def column_names(self) -> list[str]:
+        return [
+            ":".join(part.variable + part.suffixes[j] for part, j in zip(self.parts, choice))
+            or INTERCEPT
+            for choice in self.columns()
+        ]
+
+
+def model_variables(
+    frame: ModelFrame, terms: Terms, contrasts: Mapping[str, Any] | None = None
+) -> dict[str, Value]:
+    """The predictors as a design takes them: text and logicals as factors, with no unused level."""
+    values = {label: _predictor(frame, label) for label in terms.predictors}
+    if contrasts is not None and not isinstance(contrasts, Mapping):
+        raise DataError('contrasts must be a dict, such as {"group": "contr.sum"}.')
+    for name, given in (contrasts or {}).items():
+        label = name if name in values else backticked(str(name))
+        factor = values.get(label)
+        if not isinstance(factor, Factor):
+            factors = [label for label, value in values.items() if isinstance(value, Factor)]
+            raise DataError(
+                f'contrasts names "{name}", which is not a factor of the model.'
+                + (
+                    suggestion(str(name), factors)
+                    or f" Its factors are: {listing(factors) or 'none'}."
+                )
+            )
+        values[label] = replace(factor, contrast=ContrastRule.read(given, label))
+    return values
+
+
+def _predictor(frame: ModelFrame, label: str) -> Value:
+    value = frame.variables[label]
+    if isinstance(value, Numbers) and value.kind == "logical":
+        return Factor(value.values.astype(np.int8), LOGICAL_LEVELS)
+    if not isinstance(value, Factor):
+        return value
+    if value.kind == "text":
+        if label in frame.columns:
+            check_not_measurement(value, label, frame.index)
+        try:
+            value = as_factor(value)
+        except DataError as error:
+            raise DataError(f"{label}: {error}") from None
+    elif len(used := value.used_levels()) < len(value.levels):
+        if value.contrast:
+            warn(f"{label} lost a level with the rows left out, so its contrasts were dropped.")
+            value = replace(value, contrast=None)
+        value = value.with_levels(used)
+    if len(value.levels) < 2:
+        raise DataError(
+            f'{label} has only one level, "{value.levels[0]}", in the rows used, so there is '
+            "nothing to compare it with. Leave it out of the formula, or keep more rows."
+        )
+    return value
+
+
+class Coder:
+    """Codes terms over one set of variables."""
+
+    def __init__(self, values: Mapping[str, Value]) -> None:
+        self.values = values
+        self.factors = {label: v for label, v in values.items() if isinstance(v, Factor)}
+        self._parts: dict[tuple[str, bool], Part] = {}
+
+    def code(self, terms: tuple[Term, ...], intercept: bool) -> tuple[CodedTerm, ...]:
+        plan = []
+        earlier: set[frozenset[str]] = {frozenset()}
+        has_constant = intercept
+        for term in terms:
+            whole = frozenset(term)
+            choices = []
+            for label in term:
+                every_level = False
+                if label in self.factors:
+                    rest = whole - {label}
+                    covered = rest in earlier or any(rest < other for other in earlier)
+                    # With no intercept, the first factor stands in for it.
+                    every_level, has_constant = not (covered and has_constant), True
+                choices.append((label, every_level))
+            earlier.add(whole)
+            plan.append(choices)
+        self._check_size(plan)
+        coded = [CodedTerm(tuple(self._part(*choice) for choice in choices)) for choices in plan]
+        return (CodedTerm(()), *coded) if intercept else tuple(coded)
+
+    def _rule(self, label: str) -> ContrastRule:
+        factor = self.factors[label]
+        return factor.contrast or (_POLYNOMIAL if factor.kind == "ordered" else _TREATMENT)
+
+    def _width(self, label: str, every_level: bool) -> int:
+        value = self.values[label]
+        if isinstance(value, Factor):
+            return len(value.levels) if every_level else self._rule(label).width(len(value.levels))
+        return len(value.names) if isinstance(value, Matrix) else 1
+
+    def _check_size(self, plan: list[list[tuple[str, bool]]]) -> None:
+        widths = [math.prod(self._width(*choice) for choice in choices) for choices in plan]
+        if sum(widths) > limits.DESIGN_COLUMNS:
+            widest = ":".join(label for label, _ in plan[widths.index(max(widths))])
+            raise DataError(
+                f"The model would have {sum(widths):,} columns, and the limit is "
+                f"{limits.DESIGN_COLUMNS:,}. {widest} alone makes {max(widths):,}: is it an ID "
+                "column, or a measurement read as categories? Leave it out, or use it as a number."
+            )
+
+    def _part(self, label: str, every_level: bool) -> Part:
+        if (label, every_level) not in self._parts:
+            value = self.values[label]
+            if isinstance(value, Factor):
+                levels = value.levels
+                contrast = (
+                    indicators(levels) if every_level else self._rule(label).apply(levels, label)
+                )
+                part = Part(label, contrast.names, contrast.matrix)
+            elif isinstance(value, Matrix) and len(value.names) > 1:
+                part = Part(label, value.names, None)
+            else:
+                part = Part(label, ("",), None)
+            self._parts[label, every_level] = part
+        return self._parts[label, every_level]

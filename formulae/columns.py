@@ -1,0 +1,225 @@
+"""Users' columns and data frames, of whatever library and dtype, as formula values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import DataError, plural, quoted
+from .number_text import format_number
+from .terms import name_key
+from .values import LOGICAL_LEVELS, SECONDS_PER_DAY, Factor, Matrix, Numbers, Value, as_factor
+
+_NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+def _library(thing: object) -> str:
+    return type(thing).__module__.partition(".")[0]
+
+
+def is_table(thing: object) -> bool:
+    if isinstance(thing, pd.DataFrame | Mapping):
+        return True
+    return _library(thing) in ("polars", "pyarrow") and hasattr(thing, "schema")
+
+
+class Table:
+    """Named columns of one length, from pandas, polars, Arrow or a dict."""
+
+    def __init__(self, data: Any) -> None:
+        if isinstance(data, np.ndarray) and data.dtype.names:
+            data = pd.DataFrame(data)
+        if not is_table(data):
+            hint = f" To read a file, use read_csv({data!r})." if isinstance(data, str) else ""
+            raise DataError(
+                f"The data must be a data frame or a dict of columns: got {type(data).__name__}."
+                + hint
+            )
+        if _library(data) == "polars" and hasattr(data, "collect"):
+            data = data.collect()
+        self.data = data
+        self.index: pd.Index[Any] | None = None
+        if isinstance(data, pd.DataFrame):
+            keys, self.index = data.columns.tolist(), data.index
+        elif isinstance(data, Mapping):
+            keys = list(data)
+        else:
+            keys = data.column_names if _library(data) == "pyarrow" else data.columns
+        self.names = [str(key) for key in keys]
+        self._keys = dict(zip(self.names, keys))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._keys
+
+    def raw(self, name: str) -> Any:
+        if len(self._keys) < len(self.names) and self.names.count(name) > 1:
+            raise DataError(
+                f'The data has {self.names.count(name)} columns named "{name}". Rename one.'
+            )
+        return self.data[self._keys[name]]
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name in self.names:
+            groups.setdefault(name_key(name), []).append(name)
+        return groups
+
+    def similar(self, name: str) -> str | None:
+        """The one column that matches apart from letter case or R's `make.names`."""
+        matches = self._by_key.get(name_key(name), [])
+        if len(matches) > 1:
+            raise DataError(f'"{name}" could mean {quoted(matches, "or")}. Spell it exactly.')
+        return matches[0] if matches else None
+
+    def find(self, name: str) -> str | None:
+        return name if name in self else self.similar(name)
+
+    @cached_property
+    def length(self) -> int:
+        if not isinstance(self.data, Mapping):
+            return len(self.data)
+        columns = self.data.values()
+        return max((1 if np.isscalar(c) or c is None else len(c) for c in columns), default=0)
+
+
+def to_value(column: Any, name: str) -> Value:
+    """A column, list or scalar as a value. It may still share memory with the column."""
+    if not isinstance(column, pd.Series):
+        if isinstance(column, pd.DataFrame):
+            return _matrix(column.to_numpy(), [str(label) for label in column.columns], name)
+        column = _as_array(column, name)
+        if column.ndim == 2:
+            return _matrix(column, [str(j + 1) for j in range(column.shape[1])], name)
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        numbers = np.asarray(column.values if isinstance(column, pd.Series) else column, float)
+        kind = dtype.kind
+        return Numbers(
+            numbers, "double" if kind == "f" else "logical" if kind == "b" else "integer"
+        )
+    return _from_series(column if isinstance(column, pd.Series) else pd.Series(column), name)
+
+
+def _as_array(column: Any, name: str) -> Any:
+    if _library(column) == "pyarrow":
+        return column.to_pandas()
+    if _library(column) == "polars":
+        if type(column.dtype).__name__ == "Enum":
+            return pd.Categorical(column.to_numpy(), column.dtype.categories.to_list())
+        return column.to_numpy()
+    if isinstance(column, np.ma.MaskedArray):
+        return pd.Series(column)
+    if isinstance(column, np.ndarray):
+        if column.ndim > 2:
+            raise DataError(f"{name} has {column.ndim} dimensions, but a column has one.")
+        return np.atleast_1d(np.asarray(column))
+    if isinstance(column, Mapping | set | frozenset):
+        raise DataError(f"{name} is a {type(column).__name__}, but a column of values is needed.")
+    if not pd.api.types.is_list_like(column):
+        return pd.Series([column])
+    if isinstance(column, list | tuple) and column and pd.api.types.is_list_like(column[0]):
+        return pd.DataFrame(list(column)).to_numpy()
+    return pd.Series(column)
+
+
+def _matrix(array: Any, names: list[str], name: str) -> Matrix:
+    try:
+        return Matrix(np.asarray(array, float), tuple(names))
+    except (TypeError, ValueError):
+        raise DataError(f"{name} has several columns, so they must all hold numbers.") from None
+
+
+def _from_series(series: pd.Series[Any], name: str) -> Value:
+    dtype = series.dtype
+    if isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "fiubU":
+        series = pd.Series(series.array.__arrow_array__().to_pandas())  # type: ignore[attr-defined]
+        dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        categorical: Any = series.array
+        levels = tuple(map(_label, dtype.categories.tolist()))
+        return _merged(Factor(categorical.codes, levels, "ordered" if dtype.ordered else "factor"))
+    kind = dtype.kind
+    contents = pd.api.types.infer_dtype(series, skipna=True) if dtype == np.object_ else ""
+    if kind in "fiub" or contents in _NUMERIC_OBJECTS or contents == "boolean":
+        numbers = series.to_numpy(float, na_value=np.nan)
+        if kind == "b" or contents == "boolean":
+            return Numbers(numbers, "logical")
+        return Numbers(numbers, "integer" if kind in "iu" or contents == "integer" else "double")
+    if isinstance(dtype, pd.PeriodDtype):
+        return _from_moments(series.dt.to_timestamp())
+    if kind == "M" or contents in ("date", "datetime", "datetime64"):
+        return _from_moments(series if kind == "M" else pd.to_datetime(series, utc=True))
+    if kind == "m" or contents in ("timedelta", "timedelta64"):
+        return _from_seconds(pd.to_timedelta(series).dt.total_seconds())
+    if contents == "time":
+        return Numbers(pd.to_timedelta(series.astype("string")).dt.total_seconds().to_numpy(float))
+    if kind == "c":
+        raise DataError(f"{name} holds complex numbers. Use their real part or their size.")
+    try:
+        codes, distinct = pd.factorize(series)
+    except TypeError:
+        raise DataError(f"The cells of {name} hold lists. Each must hold one value.") from None
+    return _merged(Factor(codes, tuple(map(_label, distinct.tolist())), "text"))
+
+
+def _from_moments(moments: pd.Series[Any]) -> Numbers:
+    if moments.dt.tz is not None:
+        moments = moments.dt.tz_convert(None)
+    since_1970 = moments.to_numpy() - np.datetime64(0, "s")
+    return _from_seconds(since_1970 / np.timedelta64(1, "s"))
+
+
+def _from_seconds(column: Any) -> Numbers:
+    """pandas has no dtype for dates, so a column of whole days is taken to hold dates."""
+    seconds = np.asarray(column, float)
+    if (seconds % SECONDS_PER_DAY > 0).any():
+        return Numbers(seconds, "seconds")
+    return Numbers(seconds / SECONDS_PER_DAY, "days")
+
+
+def _label(cell: object) -> str:
+    if isinstance(cell, str):
+        return str(cell)
+    if isinstance(cell, bool | np.bool_):
+        return LOGICAL_LEVELS[bool(cell)]
+    if isinstance(cell, float | np.floating):
+        return format_number(float(cell), 15)
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+
+def _merged(factor: Factor) -> Factor:
+    """Cells such as 1 and "1" read the same, so they are one level."""
+    distinct = dict.fromkeys(factor.levels)
+    return factor if len(distinct) == len(factor.levels) else factor.with_levels(list(distinct))
+
+
+def to_series(value: Numbers | Factor, index: pd.Index[Any] | None = None) -> pd.Series[Any]:
+    """A value as users know it, in memory of its own."""
+    if isinstance(value, Factor):
+        factor = replace(as_factor(value), kind=value.kind)
+        categories = pd.CategoricalDtype(list(factor.levels), factor.kind == "ordered")
+        series = pd.Series(pd.Categorical.from_codes(factor.codes.copy(), dtype=categories), index)
+        return series.astype(object) if value.kind == "text" else series
+    if value.kind in ("days", "seconds"):
+        return pd.Series(
+            pd.to_datetime(value.values, unit="D" if value.kind == "days" else "s"), index
+        )
+    if value.kind == "logical" and not value.missing().any():
+        return pd.Series(value.values == 1, index)
+    return pd.Series(value.values, index, copy=True)
+
+
+def check_length(value: Value, rows: int, name: str) -> None:
+    if len(value) != rows:
+        raise DataError(
+            f"{name} has {plural(len(value), 'value')}, but the data has {plural(rows, 'row')}. "
+            "Every variable needs one value for each row."
+        )

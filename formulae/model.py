@@ -1,0 +1,66 @@
+"""From a formula and data to everything that a linear fit needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .caller import Caller
+from .coding import Coder, model_variables
+from .design import Design
+from .errors import DataError
+from .frame import ModelFrame, NewData, build_frame, training_evaluator
+from .terms import Terms, model_terms
+from .values import Value, as_floats, as_vector
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    terms: Terms
+    frame: ModelFrame
+    design: Design
+
+    @classmethod
+    def of(cls, terms: Terms, frame: ModelFrame, contrasts: Mapping[str, Any] | None) -> Model:
+        values = model_variables(frame, terms, contrasts)
+        coded = Coder(values).code(terms.terms, terms.intercept)
+        return cls(terms, frame, Design(coded, values, len(frame)))
+
+    @cached_property
+    def offset(self) -> Floats | None:
+        return _total_offset(self.terms, self.frame.variables)
+
+    def on(self, new: NewData) -> tuple[Ints, Design, Floats | None]:
+        """The complete rows of new data, with their design and their offset."""
+        needed = (*self.terms.predictors, *self.terms.offsets)
+        values = new.values_of({label: self.terms.variables[label] for label in needed})
+        incomplete = np.zeros(len(new), bool)
+        for value in values.values():
+            incomplete |= value.missing()
+        rows = np.flatnonzero(~incomplete)
+        offset = _total_offset(self.terms, values)
+        return rows, self.design.on(values, rows), None if offset is None else offset[rows]
+
+
+def read_frame(
+    formula: str, data: Any, caller: Caller, subset: Any = None, weights: Any = None
+) -> tuple[Terms, ModelFrame]:
+    evaluator = training_evaluator(data, caller)
+    terms = model_terms(formula, evaluator.table and evaluator.table.names)
+    return terms, build_frame(terms.response, terms.variables.values(), evaluator, subset, weights)
+
+
+def _total_offset(terms: Terms, values: Mapping[str, Value]) -> Floats | None:
+    total = None
+    for label in terms.offsets:
+        try:
+            numbers = as_floats(as_vector(values[label]))
+        except DataError as error:
+            raise DataError(f"{label}: {error}") from None
+        total = numbers if total is None else total + numbers
+    return total

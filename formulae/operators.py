@@ -1,0 +1,198 @@
+"""R's operators on values. A missing value spreads as it does in R."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from . import limits
+from .arrays import Floats, Ints
+from .collation import collation_key
+from .errors import DataError, FormulaError, quoted
+from .values import (
+    SECONDS_PER_DAY,
+    Factor,
+    Matrix,
+    Numbers,
+    Value,
+    as_floats,
+    as_labelled,
+    as_vector,
+    logical,
+    read_number,
+)
+
+ARITHMETIC: dict[str, Any] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
+}
+COMPARISONS: dict[str, Any] = {
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+    "==": np.equal,
+    "!=": np.not_equal,
+}
+
+
+def common_length(values: Sequence[Value | Floats]) -> int:
+    """The length of a result. A single value goes with any length; nothing else is recycled."""
+    lengths = {len(value) for value in values} - {1}
+    if len(lengths) > 1:
+        raise DataError(
+            f"These have different lengths ({min(lengths)} and {max(lengths)}). "
+            "To test against several values, use %in%."
+        )
+    return lengths.pop() if lengths else 1
+
+
+def apply_unary(operator: str, value: Value) -> Value:
+    if operator == "~":
+        raise FormulaError('A formula has only one "~".')
+    if operator == "!":
+        return logical(as_floats(as_vector(value)) == 0, value.missing())
+    return like(value, -as_floats(value) if operator == "-" else as_floats(value))
+
+
+def apply_binary(operator: str, left: Value, right: Value) -> Value:
+    if operator == "%in%":
+        return _is_in(as_vector(left), as_vector(right))
+    if operator == ":":
+        return _range(left, right)
+    if operator == "~":
+        return apply_unary(operator, right)
+    common_length([left, right])
+    if operator in COMPARISONS:
+        return _compare(operator, as_vector(left), as_vector(right))
+    if operator in ("&", "|"):
+        x, y = as_floats(as_vector(left)), as_floats(as_vector(right))
+        # FALSE & NA is FALSE, and TRUE | NA is TRUE: the missing value could not change them.
+        settled = (x == 0) | (y == 0) if operator == "&" else (abs(x) > 0) | (abs(y) > 0)
+        return logical(settled == (operator == "|"), (np.isnan(x) | np.isnan(y)) & ~settled)
+    x, y = as_floats(left), as_floats(right)
+    if x.ndim == y.ndim == 1:
+        if {getattr(left, "kind", ""), getattr(right, "kind", "")} == {"days", "seconds"}:
+            x, y = _as_seconds(left), _as_seconds(right)
+        return Numbers(ARITHMETIC[operator](x, y[0] if len(y) == 1 else y))
+    x, y = x.reshape(len(x), -1), y.reshape(len(y), -1)
+    common_length([x.T, y.T])
+    wider = left if isinstance(left, Matrix) and x.shape[1] >= y.shape[1] else right
+    return like(wider, ARITHMETIC[operator](x, y))
+
+
+def like(model: Value, numbers: Floats) -> Value:
+    """New numbers in the shape of `model`."""
+    return Matrix(numbers, model.names) if isinstance(model, Matrix) else Numbers(numbers)
+
+
+def _as_seconds(value: Value) -> Floats:
+    return as_floats(value) * (SECONDS_PER_DAY if getattr(value, "kind", "") == "days" else 1)
+
+
+def read_dates(words: Factor) -> Numbers:
+    try:
+        moments = np.array(words.levels, "datetime64[s]")
+    except ValueError:
+        raise DataError(f'Write dates as "2024-01-31": got {quoted(words.levels)}.') from None
+    seconds = (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return Numbers(words.lookup(seconds), "seconds")
+
+
+def _compare(operator: str, left: Numbers | Factor, right: Numbers | Factor) -> Numbers:
+    if isinstance(left, Factor) and getattr(right, "kind", "") in ("days", "seconds"):
+        left = read_dates(left)
+    if isinstance(right, Factor) and left.kind in ("days", "seconds"):
+        right = read_dates(right)
+    if isinstance(left, Factor) or isinstance(right, Factor):
+        x, y = _ranks(operator, as_labelled(left), as_labelled(right))
+    elif {left.kind, right.kind} == {"days", "seconds"}:
+        x, y = _as_seconds(left), _as_seconds(right)
+    else:
+        x, y = left.values, right.values
+    return logical(COMPARISONS[operator](x, y), np.isnan(x) | np.isnan(y))
+
+
+def _ranks(operator: str, left: Factor, right: Factor) -> tuple[Floats, Floats]:
+    """Each label's place in an order that both sides share."""
+    order: Sequence[str] = list(dict.fromkeys(left.levels + right.levels))
+    if operator not in ("==", "!="):
+        if ordered := [side for side in (left, right) if side.kind == "ordered"]:
+            if len(order) > len(ordered[0].levels):
+                raise DataError(
+                    f"Compare with one of the levels: {quoted(ordered[0].levels, 'or')}."
+                )
+            order = ordered[0].levels
+        elif left.kind == right.kind == "text":
+            order = sorted(order, key=collation_key)
+        else:
+            raise DataError(
+                f'"{operator}" needs numbers or an ordered factor, but these are plain categories. '
+                "Use ==, != or %in%."
+            )
+    rank = {level: float(position) for position, level in enumerate(order)}
+    return left.lookup([rank[a] for a in left.levels]), right.lookup(
+        [rank[b] for b in right.levels]
+    )
+
+
+def _is_in(left: Numbers | Factor, right: Numbers | Factor) -> Numbers:
+    if isinstance(left, Numbers) and isinstance(right, Numbers):
+        found = np.isin(left.values, right.values)
+    else:
+        words, wanted = as_labelled(left), set(as_labelled(right).used_levels())
+        if isinstance(right, Numbers):
+            wanted |= {word for word in words.levels if read_number(word) in right.values}
+        found = words.lookup([level in wanted for level in words.levels]) == 1
+    return Numbers((found | (left.missing() & right.missing().any())).astype(float), "logical")
+
+
+def sequence(start: float, step: float, count: float) -> Numbers:
+    if not 0 <= count <= limits.SEQUENCE_LENGTH:
+        raise FormulaError(f"A sequence must have from 0 to {limits.SEQUENCE_LENGTH:,} values.")
+    whole = start % 1 == 0 and step % 1 == 0
+    return Numbers(
+        start + step * np.arange(int(count), dtype=float), "integer" if whole else "double"
+    )
+
+
+def _range(left: Value, right: Value) -> Value:
+    if isinstance(left, Factor) and isinstance(right, Factor):
+        raise FormulaError("To cross two factors inside a function, write interaction(a, b).")
+    if as_floats(left).size != 1 or as_floats(right).size != 1:
+        raise FormulaError(
+            'Inside a function, ":" makes a range such as 1:5. To multiply, use "*".'
+        )
+    start, stop = as_floats(left).item(), as_floats(right).item()
+    return sequence(start, 1.0 if stop >= start else -1.0, abs(stop - start) + 1 + 1e-10)
+
+
+def positions(index: Value, length: int) -> Ints:
+    """The positions, from 0, that an R index picks. A missing logical picks -1."""
+    if not isinstance(index, Numbers):
+        raise DataError("Rows are picked by a condition such as x > 3, or by numbers such as 1:6.")
+    numbers = index.values
+    if index.kind == "logical":
+        if len(numbers) not in (1, length):
+            raise DataError(
+                f"The condition has {len(numbers)} values, but there are {length} rows."
+            )
+        numbers = np.broadcast_to(numbers, length)
+        picked = np.flatnonzero(numbers != 0)
+        return np.where(np.isnan(numbers[picked]), -1, picked)
+    if not (np.abs(numbers) < length + 1).all():
+        worst = np.abs(numbers).max()
+        raise DataError(f"There is no row {worst:g}: the rows are numbered from 1 to {length}.")
+    whole = numbers.astype(np.intp)
+    if (whole >= 0).all():
+        return whole[whole > 0] - 1
+    if (whole > 0).any():
+        raise DataError("Row numbers must be all positive, to keep, or all negative, to leave out.")
+    return np.delete(np.arange(length), -whole[whole < 0] - 1)
