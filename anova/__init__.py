@@ -24,6 +24,7 @@ from .accessors import (
     summary,
     vcov,
 )
+from .broom import augment, glance, tidy
 from .compare.adjusted import Anova
 from .compare.anova import anova
 from .compare.likelihood import AIC, BIC, extractAIC, logLik
@@ -33,7 +34,12 @@ from .compare.step import step
 from .compare.tukey import TukeyHSD
 from .linear.influence import cooks_distance, hatvalues, rstandard, rstudent, vif
 from .linear.lm import aov, lm, update
-from .broom import augment, glance, tidy
+from .nonlinear.comparison import compare_models
+from .nonlinear.nls import nls
+from .nonlinear.screen import screen
+from .plots import plot, plot_fits, plot_nesting
+from .teach.equations import equations
+from .teach.report import report
 
 __all__ = [
     "AIC",
@@ -51,11 +57,13 @@ __all__ = [
     "aov",
     "augment",
     "coef",
+    "compare_models",
     "confint",
     "cooks_distance",
     "deviance",
     "df_residual",
     "drop1",
+    "equations",
     "extractAIC",
     "fitted",
     "formula",
@@ -65,12 +73,18 @@ __all__ = [
     "lm",
     "logLik",
     "model_matrix",
+    "nls",
     "nobs",
+    "plot",
+    "plot_fits",
+    "plot_nesting",
     "predict",
+    "report",
     "resid",
     "residuals",
     "rstandard",
     "rstudent",
+    "screen",
     "sigma",
     "step",
     "summary",

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from .stray_text import check_not_measurement
 from .syntax import backticked
 from .terms import Term, Terms
 from .values import LOGICAL_LEVELS, Factor, Matrix, Numbers, Value, as_factor
+
+# A term, and those of its factors that get a column for every level.
+_Plan: TypeAlias = tuple[Term, tuple[str, ...]]
 
 INTERCEPT = "(Intercept)"
 _TREATMENT, _POLYNOMIAL = ContrastRule("treatment"), ContrastRule("poly")
@@ -136,28 +139,31 @@ class Coder:
     def __init__(self, values: Mapping[str, Value]) -> None:
         self.values = values
         self.factors = {label: v for label, v in values.items() if isinstance(v, Factor)}
+        self._coded: dict[_Plan, CodedTerm] = {}
         self._parts: dict[tuple[str, bool], Part] = {}
 
     def code(self, terms: tuple[Term, ...], intercept: bool) -> tuple[CodedTerm, ...]:
-        plan = []
+        plans: list[_Plan] = [((), ())] if intercept else []
         earlier: set[frozenset[str]] = {frozenset()}
         has_constant = intercept
         for term in terms:
-            whole = frozenset(term)
-            choices = []
+            whole, every_level = frozenset(term), []
             for label in term:
-                every_level = False
                 if label in self.factors:
                     rest = whole - {label}
                     covered = rest in earlier or any(rest < other for other in earlier)
                     # With no intercept, the first factor stands in for it.
-                    every_level, has_constant = not (covered and has_constant), True
-                choices.append((label, every_level))
+                    if not (covered and has_constant):
+                        every_level.append(label)
+                    has_constant = True
             earlier.add(whole)
-            plan.append(choices)
-        self._check_size(plan)
-        coded = [CodedTerm(tuple(self._part(*choice) for choice in choices)) for choices in plan]
-        return (CodedTerm(()), *coded) if intercept else tuple(coded)
+            plans.append((term, tuple(every_level)))
+        if new := [plan for plan in plans if plan not in self._coded]:
+            self._check_size(plans)
+            for term, full in new:
+                parts = tuple(self._part(label, label in full) for label in term)
+                self._coded[term, full] = CodedTerm(parts)
+        return tuple(self._coded[plan] for plan in plans)
 
     def _rule(self, label: str) -> ContrastRule:
         factor = self.factors[label]
@@ -169,10 +175,10 @@ class Coder:
             return len(value.levels) if every_level else self._rule(label).width(len(value.levels))
         return len(value.names) if isinstance(value, Matrix) else 1
 
-    def _check_size(self, plan: list[list[tuple[str, bool]]]) -> None:
-        widths = [math.prod(self._width(*choice) for choice in choices) for choices in plan]
+    def _check_size(self, plans: list[_Plan]) -> None:
+        widths = [math.prod(self._width(v, v in full) for v in term) for term, full in plans]
         if sum(widths) > limits.DESIGN_COLUMNS:
-            widest = ":".join(label for label, _ in plan[widths.index(max(widths))])
+            widest = ":".join(plans[widths.index(max(widths))][0])
             raise DataError(
                 f"The model would have {sum(widths):,} columns, and the limit is "
                 f"{limits.DESIGN_COLUMNS:,}. {widest} alone makes {max(widths):,}: is it an ID "

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from .caller import Caller
-from .columns import Table, is_table, to_value
+from .columns import Table, is_table, lined_up, to_value
 from .errors import DataError, FormulaError, RStyleError, listing, suggestion
 from .functions import FUNCTIONS, State
 from .functions.registry import Context
@@ -132,15 +132,14 @@ class Evaluator(ABC):
         return value
 
     def read(self, column: Any, name: str) -> Value:
-        """A column as a value. A Series with the data's labels in another order is lined up."""
-        if isinstance(column, pd.Series) and len(column) == (self.rows or len(column)):
-            if self.index is None:
-                self.index = column.index if len(column) > 1 else None
-            elif column.index is not self.index and not column.index.equals(self.index):
-                unique = column.index.is_unique and self.index.is_unique
-                if unique and column.index.isin(self.index).all():
-                    column = column.reindex(self.index)
-        return to_value(column, name)
+        """A column as a value. Without data, the first Series lends the rows their labels."""
+        if (
+            self.index is None
+            and isinstance(column, pd.Series)
+            and 1 < len(column) == (self.rows or len(column))
+        ):
+            self.index = column.index
+        return to_value(lined_up(column, self.index), name)
 
     def pick(self, node: Index) -> Value:
         value, index = self.evaluate(node.inner), self.evaluate(node.index)
@@ -207,7 +206,7 @@ class TrainingEvaluator(Evaluator):
                 raise FormulaError(f"There is no data frame called {node.inner.label}.")
             table = Table(owner)
             if (column := table.find(name)) is None:
-                raise _no_column(name, table)
+                raise no_column(name, table)
             return table.raw(column), False
         if self.table and name in self.table:
             return self.table.raw(name), True
@@ -218,7 +217,7 @@ class TrainingEvaluator(Evaluator):
             return CONSTANTS[name], False
         if self.table and (column := self.table.similar(name)):
             return self.table.raw(column), True
-        raise _no_column(name, self.table)
+        raise no_column(name, self.table)
 
     def user_function(self, name: str) -> UserFunction:
         if name not in self.memory.functions:
@@ -305,7 +304,7 @@ def _is_data(thing: object) -> bool:
     return pd.api.types.is_scalar(thing) or hasattr(thing, "__len__")
 
 
-def _no_column(name: str, table: Table | None) -> FormulaError:
+def no_column(name: str, table: Table | None) -> FormulaError:
     if table is None:
         return FormulaError(f'There is no variable "{name}". If it is a column, pass data=.')
     hint = suggestion(name, table.names) or f" Its columns are {listing(table.names, 12)}."

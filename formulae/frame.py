@@ -14,7 +14,7 @@ import pandas as pd
 from .arrays import Floats, Ints, Mask
 from .caller import Caller
 from .columns import Table, check_length
-from .errors import DataError, FormulaError, listing, plural, quoted
+from .errors import DataError, listing, plural, quoted
 from .evaluate import Evaluator, Memory, NewDataEvaluator, TrainingEvaluator
 from .operators import positions
 from .parser import parse
@@ -137,6 +137,10 @@ class NewData(NewDataEvaluator):
         if isinstance(data, pd.Series):  # one row of a data frame
             data = data.to_frame().T
         super().__init__(Table(data), memory)
+
+    @classmethod
+    def of(cls, data: Any, memory: Memory) -> NewData:
+        return data if isinstance(data, NewData) else cls(data, memory)
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, Value], length: int, memory: Memory) -> NewData:

@@ -86,11 +86,11 @@ def apply_to_new_rows(
 def _apply(
     function: UserFunction, node: Call, arguments: list[Value], per_row: list[bool]
 ) -> Value:
-    result = function.call(node, [_for_python(a, full) for a, full in zip(arguments, per_row)])
+    result = function.call(node, [for_python(a, full) for a, full in zip(arguments, per_row)])
     return to_value(result, node.label)
 
 
-def _for_python(value: Value, per_row: bool) -> Any:
+def for_python(value: Value, per_row: bool) -> Any:
     if isinstance(value, Matrix):
         return value.values.copy()
     if per_row or len(value) != 1:

@@ -2,8 +2,8 @@
 #
 #   Rscript answer_in_r.R questions.json answers.json
 #
-# Each question is asked again with the rows shuffled. Text that then changes is rounding noise,
-# and is left out of the answer.
+# Each question is asked again with the rows shuffled. Text or numbers that then change are
+# rounding noise, and are left out of the answer.
 suppressMessages({ library(jsonlite); library(splines); library(car); library(MASS) })
 options(useFancyQuotes = FALSE, warn = -1, width = 80)
 paths <- commandArgs(trailingOnly = TRUE)
@@ -26,25 +26,42 @@ numbers <- function(x) {
   if (is.data.frame(x)) x <- as.matrix(x, rownames.force = TRUE)
   if (!is.numeric(x)) return(NULL)
   rows <- if (is.matrix(x)) rownames(x) else names(x)
-  list(rows = I(trimws(rows)), columns = I(colnames(x)), values = I(sprintf("%.15g", as.double(x))))
+  columns <- as.character(colnames(x))
+  list(rows = I(trimws(rows)), columns = I(columns),
+       values = I(sprintf("%.15g", as.double(x))))
 }
 
-ask <- function(code, data, shuffle = FALSE) {
+ask <- function(code, data, printed, shuffle = FALSE) {
   if (shuffle) data$d <- data$d[sample(nrow(data$d)), ]
   tryCatch({
-    text <- capture.output(print(result <- suppressMessages(eval(str2lang(code), data))))
-    list(text = paste(text, collapse = "\n"), numbers = numbers(result))
+    text <- capture.output({
+      result <- suppressMessages(eval(str2lang(code), data))
+      if (printed) print(result)
+    })
+    list(text = if (printed) paste(text, collapse = "\n"), numbers = numbers(result))
   }, error = function(e) list(error = conditionMessage(e)))
+}
+
+agree <- function(a, b) {
+  if (!identical(sort(a$rows), sort(b$rows)) || length(a$values) != length(b$values)) return(FALSE)
+  in_order <- function(x) {
+    values <- matrix(as.double(x$values), max(length(x$rows), 1))
+    if (length(x$rows)) values[order(x$rows), ] else values
+  }
+  x <- in_order(a); y <- in_order(b)
+  floor <- 1e-11 * max(abs(x[is.finite(x)]), 0)
+  identical(is.na(x), is.na(y)) && all(x == y | abs(x - y) <= 1e-7 * abs(x) + floor, na.rm = TRUE)
 }
 
 answers <- lapply(read_json(paths[1]), function(draw) {
   data <- lapply(draw$data, as_frame)
   lapply(draw$questions, function(question) {
-    answer <- ask(question$r, data)
-    if (!question$printed) answer$text <- NULL
-    for (attempt in 1:4) {
-      if (!is.null(answer$text) && !identical(answer$text, ask(question$r, data, TRUE)$text))
-        answer$text <- NULL
+    answer <- ask(question$r, data, question$printed)
+    for (attempt in seq_len(if (is.null(answer$error)) question$shuffles else 0)) {
+      again <- ask(question$r, data, question$printed, shuffle = TRUE)
+      if (!identical(answer$text, again$text)) answer$text <- NULL
+      if (!is.null(answer$numbers) && !agree(answer$numbers, again$numbers))
+        return(list(unsteady = TRUE))
     }
     answer[!vapply(answer, is.null, TRUE)]
   })

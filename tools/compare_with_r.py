@@ -22,6 +22,8 @@ def verdict(code, answer, data):
         result, text = ask_rstyle(code, data)
     except RStyleError as error:
         return ("both refuse", "") if "error" in answer else ("DIFFERENT", f"refused: {error}")
+    if "unsteady" in answer:
+        return "R's own numbers change with the order of the rows", ""
     if "error" in answer:
         return "only R fails", answer["error"]
     if why := difference(answer, result, text):

@@ -1,5 +1,7 @@
 """Random data, and random questions about it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from questions import describe, question
@@ -15,7 +17,7 @@ FACTORS = [
     *("a", "b", "t", "o", "flag", "hole", "factor(k)", "factor(k %% 2)", "ordered(k)", "I(x > 5)"),
     *("cut(x, 3)", "cut(u, c(0, 1, 3, Inf), right = FALSE)", 'relevel(b, ref = "mid")'),
     *("interaction(a, flag)", 'I(t %in% c("alpha", "Beta"))', "I(gap > 5 | k == 1)"),
-    *("C(b, contr.sum)", "C(b, helmert)", 'ifelse(z > 0, "up", "Down")', 'I(o >= "20")'),
+    *("C(b, contr.sum)", "C(b, contr.helmert)", 'ifelse(z > 0, "up", "Down")', 'I(o >= "20")'),
     'factor(b, levels = c("high", "mid", "low"), labels = c("H", "M", "L"))',
 ]
 RESPONSES = ["y"] * 5 + ["log(abs(y))", "I(y * 1e-6)", "I(y * 1e7)", "y + u", "y/1000"]
@@ -42,6 +44,7 @@ def random_frame(rng, rows):
             "hole": pd.Categorical(
                 pick(["p", "q", "r", "p", "q", "r", None]), ["none", "p", "q", "r"]
             ),
+            "spare": pick(["s1", "s2", "s3"]),
             "w": rng.uniform(0.2, 3, rows).round(2),
         }
     )
@@ -81,9 +84,19 @@ def random_draw(seed):
         *(question(code.format(fit)) for code in ("{}", "summary({})", "anova({})", "Anova({})")),
         question(f"anova({fit}, {wider})"),
         question(f'drop1({fit}, test = "F")'),
-        question(f'add1({fit}, «~ . + I(u^2) + `body mass` + a», test = "F")'),
-        question(f'predict({fit}, d, interval = "confidence")', printed=False),
-        question(f'predict({fit}, new, interval = "prediction")', printed=False),
+        # R's add1 loses any term that update() respells, so it is given the respelt formula.
+        question(f'add1(update({fit}, «. ~ .»), «~ . + I(w^2) + log(w) + spare», test = "F")'),
+        *(
+            question(
+                f"predict({code})",
+                re.sub("[«»]", "", f'predict({code}, rankdeficient = "NA")'),
+                printed=False,
+            )
+            for code in (
+                f'{fit}, d, interval = "confidence"',
+                f'{fit}, new, interval = "prediction"',
+            )
+        ),
         *(
             question(f"{name}({fit})", printed=False)
             for name in ("hatvalues", "rstandard", "rstudent", "AIC")

@@ -19,10 +19,15 @@ import rstyle.anova
 API = {name: getattr(rstyle.anova, name) for name in rstyle.anova.__all__}
 
 
-def question(python, r=None, printed=True):
+def question(python, r=None, printed=True, shuffles=3):
     """Most R code is the Python code without its quotation marks, which are written here as «»."""
     quoted = re.sub("«(.*?)»", lambda match: repr(match[1]), python)
-    return {"python": quoted, "r": r or re.sub("[«»]", "", python), "printed": printed}
+    return {
+        "python": quoted,
+        "r": r or re.sub("[«»]", "", python),
+        "printed": printed,
+        "shuffles": shuffles,
+    }
 
 
 def describe(frame):
@@ -104,6 +109,7 @@ def _number_difference(expected, result, tolerance):
     floor = 1e-3 * np.nan_to_num(np.abs(want), posinf=0).max(axis=0, initial=0)
     with np.errstate(invalid="ignore"):
         close = np.abs(got - want) <= tolerance * (np.abs(want) + floor)
+        close |= (got == 0) & (np.abs(want) < 1e-9 * np.max(floor))
     if not (same := close | (got == want) | (np.isnan(got) & np.isnan(want))).all():
         at = tuple(np.argwhere(~same)[0].tolist())
         return f"value {at}: R has {want[at]}, rstyle has {got[at]}"

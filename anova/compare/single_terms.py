@@ -54,18 +54,15 @@ class Moves:
         ]
 
     def additions(self, model: Terms, added: Sequence[Term]) -> list[Move]:
-        # As in R, each candidate has the columns that it has in the model with all of them.
-        coded = self.coder.code(tuple(sorted((*model.terms, *added), key=len)), model.intercept)
-        joining = {frozenset(term): term for term in added}
-        base = [term for term in coded if term.variables not in joining]
-        by_variables = {term.variables: term for term in coded}
-        now = self.submodels.solve(base)
+        now = self.submodels.solve(self.coder.code(model.terms, model.intercept))
         moves = [Move(NO_CHANGE, None, None, now.rss, now.rank)]
-        for variables, term in joining.items():
-            after = self.submodels.solve([*base, by_variables[variables]])
-            own = after.effects[now.rank :]
-            rss = after.rss if len(own) else now.rss
-            moves.append(Move(":".join(term), len(own), float(own @ own), rss, after.rank))
+        for term in added:
+            # A new term can change how others are coded, so each candidate model is coded whole.
+            terms = tuple(sorted((*model.terms, term), key=len))
+            after = self.submodels.solve(self.coder.code(terms, model.intercept))
+            df = after.rank - now.rank
+            rss = min(after.rss, now.rss) if df else now.rss
+            moves.append(Move(":".join(term), df, now.rss - rss, rss, after.rank))
         return moves
 
     def score(self, move: Move) -> float:

@@ -99,13 +99,10 @@ def nonlinear_fit(
     ]
 
 
-def convergence(
-    iterations: int, tolerance: float, at_bound: Sequence[str], omitted: int
-) -> list[Block]:
+def convergence(iterations: int, tolerance: float, at_bound: Sequence[str]) -> list[Block]:
     return [
         "",
         f"Number of iterations to convergence: {iterations} ",
         f"Achieved convergence tolerance: {format_number(tolerance, DIGITS)}",
         *([f"At a bound: {', '.join(at_bound)}"] if at_bound else []),
-        *omitted_note(omitted),
     ]

@@ -26,8 +26,8 @@ def rounded(values: Column, decimals: int) -> list[float | None]:
 
 def zap_small(values: Column, digits: int) -> list[float | None]:
     """Round so that the largest value keeps about `digits` digits, and noise beside it is 0."""
-    largest = max(map(abs, finite(values)), default=0)
-    decimals = max(0, math.floor(digits - math.log10(largest) + 0.5)) if largest else digits
+    largest = max((abs(v) for v in values if v is not None and not math.isnan(v)), default=0)
+    decimals = math.floor(max(0, digits - math.log10(largest)) + 0.5) if largest else digits
     return rounded(values, decimals)
 
 

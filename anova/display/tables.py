@@ -36,7 +36,10 @@ def statistics_grid(
             cells = format_numbers(rounded(values, test_digits), digits)
         else:
             cells = format_numbers(zap_small(values, digits), digits)
-        formatted.append([blank if value is None else cell for value, cell in zip(values, cells)])
+        width = 0 if name.startswith("Pr(") else max(map(len, cells), default=0)
+        formatted.append(
+            [blank if v is None else cell.rjust(width) for v, cell in zip(values, cells)]
+        )
     return Grid(rows, list(columns), formatted, stars=marks)
 
 
@@ -46,7 +49,8 @@ def _estimates(columns: Mapping[str, Column], digits: int) -> dict[str, list[str
     smallest = min((abs(value) for value in finite(both) if value), default=1)
     decimals = max(1, digits - 1 - math.floor(math.log10(smallest)))
     cells = format_numbers(rounded(both, decimals), digits)
-    half = len(both) // 2
+    half, width = len(both) // 2, max(map(len, cells))
+    cells = [cell.rjust(width) for cell in cells]
     return dict(zip(_ESTIMATES, (cells[:half], cells[half:])))
 
 

@@ -2,15 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import DataError, check_choice, listing, warn
 from .fit import LinearFit, require_linear
-from .predict import unscaled_variances
+from .predict import rotated_blocks, unscaled_variances
 
-_FULL_LEVERAGE = 1 - 1e-11
+_HIGH_LEVERAGE, _FULL_LEVERAGE = 1 - 1e-3, 1 - 1e-14
+
+
+def _leverages(fit: LinearFit) -> Floats:
+    design, weights = fit.model.design, fit.frame.weights
+    leverage = unscaled_variances(fit.solution, design) * (1 if weights is None else weights)
+    if leverage.max() > _HIGH_LEVERAGE:
+        # 1 - h then needs the last digits of h, so Q is made orthogonal a second time.
+        def weighted_q() -> Iterator[tuple[slice, Floats]]:
+            for rows, q in rotated_blocks(fit.solution, design):
+                yield rows, q if weights is None else q * np.sqrt(weights[rows, None])
+
+        correction = np.linalg.inv(sum(q.T @ q for _, q in weighted_q()))
+        for rows, q in weighted_q():
+            leverage[rows] = np.einsum("ij,ij->i", q @ correction, q)
+    return np.where(leverage > _FULL_LEVERAGE, 1, leverage)
 
 
 class Influence:
@@ -18,10 +35,7 @@ class Influence:
 
     def __init__(self, fit: LinearFit) -> None:
         self.fit = fit
-        self.leverage = unscaled_variances(fit.solution, fit.model.design)
-        if fit.frame.weights is not None:
-            self.leverage *= fit.frame.weights
-        self.leverage[self.leverage > _FULL_LEVERAGE] = 1
+        self.leverage = _leverages(fit)
         # A row with leverage 1 is fitted exactly whatever its response, so it has no measure.
         self.spare = np.where(self.leverage < 1, 1 - self.leverage, np.nan)
 

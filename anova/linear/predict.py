@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def predict_linear(
         new, predicted = None, fit.frame.response - fit.residual_values
         variances = unscaled_variances(fit.solution, fit.model.design) if kind or se_fit else None
     else:
-        new = NewData(newdata, fit.frame.memory)
+        new = NewData.of(newdata, fit.frame.memory)
         predicted, variances = _on_new_rows(fit, new, bool(kind or se_fit))
     return prediction_table(fit, new, predicted, variances, kind, level, se_fit, weights)
 
@@ -61,8 +62,13 @@ def _on_new_rows(
 def unscaled_variances(solution: Solution, design: Design) -> Floats:
     """x' (X'WX)^-1 x for each row x of a design: the squared length of x R^-1."""
     variances = np.zeros(design.length)
-    for rows, block in design.blocks() if solution.rank else ():
-        kept = block if solution.rank == design.width else block[:, solution.kept]
-        rotated = blas.dtrmm(1.0, solution.r_inverse, kept, side=1, overwrite_b=1)
+    for rows, rotated in rotated_blocks(solution, design):
         variances[rows] = np.einsum("ij,ij->i", rotated, rotated)
     return variances
+
+
+def rotated_blocks(solution: Solution, design: Design) -> Iterator[tuple[slice, Floats]]:
+    """X R^-1, a block of rows at a time. On the training rows it is the Q of the QR."""
+    for rows, block in design.blocks() if solution.rank else ():
+        kept = block if solution.rank == design.width else block[:, solution.kept]
+        yield rows, blas.dtrmm(1.0, solution.r_inverse, kept, side=1, overwrite_b=1)

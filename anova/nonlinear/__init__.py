@@ -1,0 +1,1 @@
+"""Nonlinear models: `nls` for one curve, and `compare_models` and `screen` for nested pairs."""

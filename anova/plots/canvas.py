@@ -1,0 +1,114 @@
+"""What all the figures share: their panels, colours and markers, and labels that stay plain text."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...formulae.arrays import Floats
+from ...formulae.errors import RStyleError, plural
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#666666")
+BLUE, RED = COLOURS[:2]
+GREY = "#808080"
+_MARKERS = "osD^vPX*"
+_DASHES = ("-", "--", "-.", ":")
+_MANY_POINTS = 5_000
+
+
+def group_style(group: int) -> tuple[str, str, str]:
+    """A colour, a marker and a line style, so that groups differ in more than colour."""
+    return (
+        COLOURS[group % len(COLOURS)],
+        _MARKERS[group % len(_MARKERS)],
+        _DASHES[group % len(_DASHES)],
+    )
+
+
+def ink() -> Any:
+    return plt.rcParams["text.color"]
+
+
+def panels(
+    count: int,
+    ax: Any,
+    size: tuple[float, float] = (4.2, 3.4),
+    columns: int | None = None,
+    **options: Any,
+) -> tuple[Figure, list[Axes]]:
+    """A new figure with this many panels, or the axes that the user gave."""
+    if ax is not None:
+        axes = list(np.ravel(ax))
+        if len(axes) < count or not all(isinstance(each, Axes) for each in axes):
+            raise RStyleError(
+                f"This figure has {plural(count, 'panel')}, so ax= needs that many axes."
+            )
+        figure = axes[0].figure.figure
+    else:
+        columns = min(count, columns or (2 if count == 4 else 3))
+        rows = math.ceil(count / columns)
+        width = max(size[0] * columns, 5.2)
+        figure, grid = plt.subplots(
+            rows,
+            columns,
+            figsize=(width, size[1] * rows),
+            layout="constrained",
+            squeeze=False,
+            **options,
+        )
+        axes = list(grid.flat)
+        for at, spare in enumerate(axes[count:], count):
+            spare.remove()
+            axes[at - columns].tick_params(labelbottom=True)
+        for each in axes:
+            each.spines[["top", "right"]].set_visible(False)
+    if "inline" in plt.get_backend():
+        # A notebook shows a returned figure, and then every open one. Showing this one closes it.
+        figure._repr_html_ = partial(plt.close, figure)
+    return figure, axes[:count]
+
+
+def wrapped(text: str, width: int) -> str:
+    lines = (
+        textwrap.fill(line, width, max_lines=3, placeholder=" ...") for line in text.split("\n")
+    )
+    return "\n".join(lines)
+
+
+def label(axes: Axes, title: str = "", x: str = "", y: str = "", width: int = 42) -> None:
+    axes.set_title(wrapped(title, width), fontsize="medium", parse_math=False)
+    axes.set_xlabel(wrapped(x, width), parse_math=False)
+    axes.set_ylabel(wrapped(y, width - 8), parse_math=False)
+
+
+def points(axes: Axes, x: Floats, y: Floats, colour: Any = BLUE, marker: str = "o") -> None:
+    many = len(x) > _MANY_POINTS
+    size, alpha = (3, 0.3) if many else (22, 0.75)
+    axes.scatter(
+        x, y, size, color=colour, marker=marker, alpha=alpha, linewidths=0, rasterized=many
+    )
+
+
+def legend(
+    owner: Figure | Axes,
+    handles: Sequence[Any],
+    names: Sequence[str],
+    title: str = "",
+    **options: Any,
+) -> None:
+    # Names are set afterwards, because matplotlib drops one that starts with an underscore.
+    box = owner.legend(
+        handles, ["-"] * len(names), title=wrapped(title, 20), frameon=False, **options
+    )
+    for text, name in zip(box.get_texts(), names):
+        text.set(text=wrapped(name, 44), parse_math=False)
+    box.get_title().set_parse_math(False)

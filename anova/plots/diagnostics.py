@@ -1,0 +1,191 @@
+"""R's six diagnostic panels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from scipy import special
+
+from ...formulae.arrays import Floats
+from ...formulae.errors import DataError, RStyleError
+from ..fit import Fit
+from ..linear.fit import LinearFit
+from ..linear.influence import Influence
+from . import canvas
+from .lowess import lowess
+
+_COOK_LEVELS = (0.5, 1.0)
+_STANDARDIZED = "Standardized residuals"
+
+
+def plot_diagnostics(fit: Fit, which: Sequence[int] | None, id_n: int, ax: Any) -> Figure:
+    count = 6 if isinstance(fit, LinearFit) else 3
+    which = [number for number in (1, 2, 3, 5) if number <= count] if which is None else which
+    if not which or not set(which) <= set(range(1, count + 1)):
+        raise RStyleError(f"which must hold panel numbers from 1 to {count}: got {which!r}.")
+    if not fit.df_residual or not fit.rss:
+        raise DataError("The fit passes through every point, so it has no residuals to look at.")
+    figure, axes = canvas.panels(len(which), ax)
+    draw = _Panels(fit, id_n)
+    drawings = (
+        draw.residuals,
+        draw.normal,
+        draw.spread,
+        draw.cook,
+        draw.leverage,
+        draw.cook_leverage,
+    )
+    for number, each in zip(which, axes):
+        each.margins(0.09)
+        drawings[number - 1](each)
+    if ax is None:
+        figure.suptitle(
+            canvas.wrapped(fit.formula, int(10 * figure.get_figwidth())), parse_math=False
+        )
+    return figure
+
+
+class _Panels:
+    def __init__(self, fit: Fit, id_n: int) -> None:
+        used = np.ones(len(fit.frame), bool) if fit.frame.weights is None else fit.frame.weights > 0
+        self.labels, self.id_n, self.rank = fit.frame.index[used], max(id_n, 0), fit.rank
+        self.fitted = (fit.frame.response - fit.residual_values)[used]
+        self.raw = fit.residual_values[used]
+        self.standard = fit.weighted_residuals[used] / fit.sigma
+        if isinstance(fit, LinearFit):
+            influence = Influence(fit)
+            self.standard, self.distance = (
+                influence.standardised()[used],
+                influence.cooks_distance()[used],
+            )
+            self.hat = np.where(influence.leverage < 1, influence.leverage, np.nan)[used]
+
+    def scatter(
+        self, axes: Axes, x: Floats, y: Floats, extremeness: Floats, smooth: bool = True
+    ) -> None:
+        canvas.points(axes, x, y)
+        if smooth:
+            axes.plot(*lowess(x, y), color=canvas.RED, linewidth=1.3)
+        self.name_extremes(axes, x, y, extremeness)
+
+    def name_extremes(self, axes: Axes, x: Floats, y: Floats, extremeness: Floats) -> None:
+        """Each label goes towards the middle of the panel, and steps aside from earlier ones."""
+        across, up = ((v - np.nanmin(v)) / (np.nanmax(v) - np.nanmin(v) or 1) for v in (x, y))
+        taken: list[tuple[float, float, float]] = []  # left, right and height, in points
+        for row in np.argsort(-extremeness, kind="stable")[: self.id_n]:
+            text = str(self.labels[row])
+            side, width = (-1 if across[row] > 0.5 else 1), 5 * len(text) + 5
+            left, right = sorted((210 * across[row], 210 * across[row] + side * width))
+            shift = 0.0
+            while any(
+                left < r and right > a and abs(140 * up[row] + shift - h) < 10 for a, r, h in taken
+            ):
+                shift += -4 if up[row] > 0.5 else 4
+            taken.append((left, right, 140 * up[row] + shift))
+            axes.annotate(
+                text,
+                (x[row], y[row]),
+                (4 * side, shift),
+                textcoords="offset points",
+                ha="left" if side > 0 else "right",
+                va="center",
+                fontsize="small",
+                parse_math=False,
+            )
+
+    def residuals(self, axes: Axes) -> None:
+        axes.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
+        self.scatter(axes, self.fitted, self.raw, np.abs(self.raw))
+        canvas.label(axes, "Residuals vs Fitted", "Fitted values", "Residuals")
+
+    def normal(self, axes: Axes) -> None:
+        n = int(np.isfinite(self.standard).sum())
+        shift = 3 / 8 if n <= 10 else 1 / 2
+        ranks = np.argsort(np.argsort(self.standard)) + 1
+        expected = np.where(
+            ranks <= n, special.ndtri((ranks - shift) / (n + 1 - 2 * shift)), np.nan
+        )
+        self.scatter(axes, expected, self.standard, np.abs(self.standard), smooth=False)
+        quartiles = zip(special.ndtri([0.25, 0.75]), np.nanquantile(self.standard, [0.25, 0.75]))
+        axes.axline(*quartiles, color=canvas.GREY, linestyle=":", linewidth=1)
+        canvas.label(axes, "Normal Q-Q", "Theoretical quantiles", _STANDARDIZED)
+
+    def spread(self, axes: Axes) -> None:
+        size = np.sqrt(np.abs(self.standard))
+        self.scatter(axes, self.fitted, size, size)
+        axes.set_ylim(bottom=0)
+        canvas.label(axes, "Scale-Location", "Fitted values", f"√|{_STANDARDIZED}|")
+
+    def cook(self, axes: Axes) -> None:
+        number = np.arange(1.0, len(self.distance) + 1)
+        axes.vlines(number, 0, self.distance, color=canvas.BLUE, linewidth=1.2)
+        self.name_extremes(axes, number, self.distance, self.distance)
+        axes.set_ylim(bottom=0)
+        canvas.label(axes, "Cook's distance", "Observation number", "Cook's distance")
+
+    def leverage(self, axes: Axes) -> None:
+        axes.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
+        if np.nanmax(self.hat) - np.nanmin(self.hat) < 1e-10:  # as in a balanced experiment
+            group = np.unique(
+                np.round(self.fitted / (np.ptp(self.fitted) or 1), 9), return_inverse=True
+            )[1]
+            self.scatter(axes, group + 1.0, self.standard, self.distance)
+            axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+            canvas.label(
+                axes,
+                "Constant Leverage: Residuals vs Groups",
+                "Group, by fitted value",
+                _STANDARDIZED,
+            )
+            return
+        self.scatter(axes, self.hat, self.standard, self.distance)
+        low, high = axes.get_ylim()
+        axes.set(xlim=(0, axes.get_xlim()[1]), ylim=(low - 0.12 * (high - low), high))
+        hat = np.linspace(1e-3, 1, 200) * min(axes.get_xlim()[1], 0.999)
+        handles = []
+        for level, dashes in zip(_COOK_LEVELS, ("--", "-.")):
+            contour = np.sqrt(level * self.rank * (1 - hat) / hat)
+            style: dict[str, Any] = {"color": canvas.GREY, "linestyle": dashes, "linewidth": 1}
+            axes.plot(hat, contour, hat, -contour, **style)
+            handles.append(Line2D([], [], **style))
+        names = ["Cook's distance 0.5", "1"]
+        canvas.legend(
+            axes,
+            handles,
+            names,
+            loc="lower left",
+            fontsize="small",
+            ncols=2,
+            borderaxespad=0,
+            columnspacing=1,
+        )
+        canvas.label(axes, "Residuals vs Leverage", "Leverage", _STANDARDIZED)
+
+    def cook_leverage(self, axes: Axes) -> None:
+        odds = self.hat / (1 - self.hat)
+        self.scatter(axes, odds, self.distance, self.distance)
+        right, top = axes.get_xlim()[1], axes.get_ylim()[1] * 1.08
+        axes.set(xlim=(0, right), ylim=(0, top))
+        # Rows with the same standardized residual lie on one line through the origin.
+        for size in np.arange(1, min(np.ceil(np.nanmax(np.abs(self.standard))), 4) + 1):
+            slope = size**2 / self.rank
+            end = min(right, top / slope)
+            axes.plot([0, end], [0, slope * end], color=canvas.GREY, linestyle="--", linewidth=0.8)
+            axes.annotate(
+                f"{size:g}",
+                (end, slope * end),
+                (2, 0),
+                textcoords="offset points",
+                va="center",
+                color=canvas.GREY,
+                fontsize="small",
+                annotation_clip=False,
+            )
+        canvas.label(
+            axes, "Cook's distance vs Leverage", "Leverage h, as h/(1 - h)", "Cook's distance"
+        )

@@ -1,0 +1,103 @@
+"""Pictures of tests: the F distribution with its tail, and Tukey's intervals."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy import special
+
+from ...formulae.arrays import Floats
+from ...formulae.errors import RStyleError
+from ..compare.tukey import TukeyTable
+from ..display.tables import AnovaTable
+from . import canvas
+
+_MOST_PANELS, _MOST_INTERVALS = 24, 200
+
+
+def plot_f_tests(table: AnovaTable, ax: Any) -> Figure:
+    name = next((name for name in ("F", "F value") if name in table.columns), None)
+    values = table.columns[name] if name else ()
+    tested = [at for at, f in enumerate(values) if f is not None and not math.isnan(f)]
+    if not name or not 0 < len(tested) <= _MOST_PANELS:
+        raise RStyleError(
+            f"plot() draws from 1 to {_MOST_PANELS} F tests, but this table has {len(tested)}."
+        )
+    cells = dict(zip(table.columns, table.grid().columns))
+    figure, axes = canvas.panels(len(tested), ax)
+    for at, each in zip(tested, axes):
+        df = abs(table.columns["Df"][at] or 0), table.denominator_df[at]
+        p = cells["Pr(>F)"][at]
+        _draw_test(
+            each,
+            values[at] or 0,
+            df,
+            f"F = {cells[name][at].strip()}\np {p if '<' in p else '= ' + p}",
+        )
+        title = f"Model {at} against model {at + 1}" if table.models else table.rows[at]
+        canvas.label(each, title, f"F on {df[0]:g} and {df[1]} df", "Density if H0 is true")
+    return figure
+
+
+def _density(f: Floats, a: float, b: float) -> Floats:
+    log = (
+        a / 2 * np.log(a * f / b) - (a + b) / 2 * np.log1p(a * f / b) - special.betaln(a / 2, b / 2)
+    )
+    return np.asarray(np.exp(log) / f)
+
+
+def _draw_test(axes: Axes, observed: float, df: tuple[float, int], caption: str) -> None:
+    critical = float(special.fdtri(*df, 0.95))
+    end = max(1.7 * critical, min(1.3 * observed, 5 * critical))
+    f = np.linspace(end / 500, end, 500)
+    top = 1.3 * min(_density(f, *df).max(), 1 if df[0] <= 2 else np.inf)
+    axes.plot(f, _density(f, *df), color=canvas.BLUE)
+    line = axes.axvline(critical, ymax=0.4, color=canvas.GREY, linestyle="--", linewidth=1)
+    if observed < end:
+        tail = np.linspace(max(observed, f[0]), end, 300)
+        axes.fill_between(tail, _density(tail, *df), color=canvas.RED, alpha=0.35, linewidth=0)
+        mark = axes.axvline(observed, ymax=0.62, color=canvas.RED)
+    else:
+        (mark,) = axes.plot([0.98 * end], [0.05 * top], ">", color=canvas.RED)
+        caption += "\n(off the scale)"
+    axes.set(xlim=(0, end), ylim=(0, top))
+    canvas.legend(
+        axes,
+        [mark, line],
+        [caption, f"5% point, {critical:.3g}"],
+        loc="upper right",
+        fontsize="small",
+    )
+
+
+def plot_tukey(result: TukeyTable, ax: Any) -> Figure:
+    most = max(map(len, result.tables.values()))
+    if most > _MOST_INTERVALS:
+        raise RStyleError(
+            f"plot() draws up to {_MOST_INTERVALS} intervals for a term, but one has {most:,}."
+        )
+    figure, axes = canvas.panels(len(result.tables), ax, size=(4.2, max(2.4, 1.2 + 0.24 * most)))
+    for (term, table), each in zip(result.tables.items(), axes):
+        rows = np.arange(len(table))
+        each.axvline(0, color=canvas.GREY, linestyle=":")
+        each.errorbar(
+            table["diff"],
+            rows,
+            xerr=table["upr"] - table["diff"],
+            fmt="o",
+            color=canvas.BLUE,
+            capsize=3,
+        )
+        each.set_yticks(rows, list(table.index), parse_math=False)
+        each.set_ylim(len(table) - 0.5, -0.5)
+        canvas.label(
+            each,
+            term,
+            f"Difference, with {100 * result.conf_level:g}% family-wise interval",
+            width=30,
+        )
+    return figure

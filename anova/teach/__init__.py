@@ -1,0 +1,1 @@
+"""Results in words: fitted equations, and the write-up of a comparison."""
