@@ -145,7 +145,7 @@ def _plain_frame(data: Any, index: pd.Index[Any]) -> pd.DataFrame:
 
 
 def _variables(frame: ModelFrame) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, pd.Series[Any]] = {}
     for label, value in frame.variables.items():
         if isinstance(value, Matrix):
             columns |= {

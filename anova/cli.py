@@ -78,7 +78,8 @@ def _fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[LinearFit]:
     if frames[0].omitted:
         causes = dict.fromkeys(label for frame in frames for label in frame.missing)
         warn(
-            f"{plural(frames[0].omitted, 'row')} dropped, for missing {listing(causes, last='or') or 'values'}. "
+            f"{plural(frames[0].omitted, 'row')} dropped, for missing "
+            f"{listing(causes, last='or') or 'values'}. "
             f"{'Every' if len(frames) > 1 else 'The'} model uses the other {len(frames[0]):,}."
         )
     source = Source(data, Caller({Path(args.data).stem: data}))

@@ -95,7 +95,8 @@ def _decimal_mark(
     unclear = next((cell for cell in cells if "," in cell or "." in cell), None)
     if decimal is None and unclear is not None and "," in "".join(cells):
         raise DataError(
-            f'Line {line_of(unclear)} has "{unclear}" in column {name}: is the comma a decimal mark '
+            f'Line {line_of(unclear)} has "{unclear}" in column {name}: is the comma a decimal '
+            "mark "
             'or a thousands separator? Say which with decimal="," or decimal="." (--decimal on '
             "the command line)."
         )

@@ -104,6 +104,7 @@ def _check_header(names: list[str], body: list[list[str]], lines: list[int]) -> 
     second = [body[0][at] for at in numeric if at < len(body[0]) and body[0][at] not in ("", "NA")]
     if len(second) > 1 and not any(map(looks_numeric, second)) and len(set(second)) > 1:
         raise DataError(
-            f'Lines {lines[0]} and {lines[1]} both look like headers (line {lines[1]} has "{second[0]}" '
+            f"Lines {lines[0]} and {lines[1]} both look like headers (line {lines[1]} has "
+            f'"{second[0]}" '
             "above a column of numbers). Keep one line of column names, and delete the other."
         )

@@ -95,7 +95,7 @@ def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
         low_memory=False,
     )
     body.index += layout.header_line + 1
-    for at in body:
+    for at in range(width):
         if body[at].dtype.kind not in "fib":
             name = layout.names[at] if at < len(layout.names) else str(at + 1)
             body[at] = convert(body[at], name, decimal)
@@ -103,7 +103,7 @@ def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
     named = max(at for at, name in enumerate(layout.names) if name) + 1
     uneven = (widths[: len(body)] < named) | body.iloc[:, named:].notna().any(axis=1).to_numpy()
     if (uneven & filled).any():
-        raise _uneven_line(text, layout, int(body.index[(uneven & filled).argmax()]), named)
+        raise _uneven_line(text, layout, int(body.index[uneven & filled][0]), named)
     return body.loc[filled]
 
 
@@ -115,7 +115,8 @@ def _uneven_line(text: str, layout: Layout, line: int, named: int) -> DataError:
         else "Name every column, and put quotation marks round any value that holds the separator."
     )
     return DataError(
-        f"Line {line} has {plural(len(cells), 'cell')}, but the header on line {layout.header_line} "
+        f"Line {line} has {plural(len(cells), 'cell')}, but the header on line "
+        f"{layout.header_line} "
         f'names {plural(named, "column")}: "{layout.separator.join(cells)[:60]}". {cure}'
     )
 

@@ -22,7 +22,7 @@ def averaged_rows(design: Design, chosen: Sequence[str]) -> tuple[list[str], Flo
     shape = [len(factor.levels) for factor in factors]
     levels = np.unravel_index(np.arange(np.prod(shape)), shape, order="F")
     count = len(levels[0])
-    shares = {}
+    shares: dict[str, Floats] = {}
     for label, factor in design.factors.items():
         if label in chosen:
             shares[label] = np.eye(len(factor.levels))[levels[chosen.index(label)]]

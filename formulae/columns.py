@@ -138,7 +138,7 @@ def _matrix(array: Any, names: list[str], name: str) -> Matrix:
 def _from_series(series: pd.Series[Any], name: str) -> Value:
     dtype = series.dtype
     if isinstance(dtype, pd.ArrowDtype) and dtype.kind not in "fiubU":
-        series = pd.Series(series.array.__arrow_array__().to_pandas())  # type: ignore[attr-defined]
+        series = pd.Series(series.array.__arrow_array__().to_pandas())
         dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         categorical: Any = series.array

@@ -181,7 +181,7 @@ class TrainingEvaluator(Evaluator):
     """Finds names in the data and among the caller's variables, and fills the memory."""
 
     def __init__(self, table: Table | None, caller: Caller) -> None:
-        super().__init__(Memory(), table and table.length, table and table.index)
+        super().__init__(Memory(), table.length if table else None, table.index if table else None)
         self.table = table
         self.caller = caller
 

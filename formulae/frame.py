@@ -201,7 +201,8 @@ def _checked_response(value: Value, node: Node, index: pd.Index[Any] | None) -> 
         example = value.levels[0] if value.levels else "yes"
         raise DataError(
             f"The response {node.label} holds categories or text ({quoted(value.levels)}), but it "
-            f'must hold numbers. Is the formula the right way round? For 0 and 1, write I({node.label} == "{example}").'
+            "must hold numbers. Is the formula the right way round? For 0 and 1, write "
+            f'I({node.label} == "{example}").'
         )
     return as_vector(value)
 
@@ -277,7 +278,7 @@ def _complete_rows(
 def _check_finite(value: Value, label: str, index: pd.Index[Any]) -> None:
     if isinstance(value, Factor):
         return
-    infinite = np.isinf(value.values).reshape(len(value), -1).any(axis=1)
+    infinite = np.asarray(np.isinf(value.values).reshape(len(value), -1).any(axis=1))
     if infinite.any():
         name = "The weight" if label == WEIGHTS else label
         raise DataError(

@@ -51,7 +51,7 @@ def read_frame(
     formula: str, data: Any, caller: Caller, subset: Any = None, weights: Any = None
 ) -> tuple[Terms, ModelFrame]:
     evaluator = training_evaluator(data, caller)
-    terms = model_terms(formula, evaluator.table and evaluator.table.names)
+    terms = model_terms(formula, evaluator.table.names if evaluator.table else None)
     return terms, build_frame(terms.response, terms.variables.values(), evaluator, subset, weights)
 
 

@@ -24,6 +24,16 @@ class Recurrence(NamedTuple):
             basis[:, j] = raised / self.overlaps[j, j - 1]
         return basis[:, 1:]
 
+    def in_powers(self) -> Floats:
+        """Row j - 1 holds polynomial j's coefficients of 1, x, x^2 and so on."""
+        degree = self.overlaps.shape[1]
+        table = np.zeros((degree + 1, degree + 1))
+        table[0, 0] = self.constant
+        for j in range(1, degree + 1):
+            raised = np.roll(table[j - 1], 1) - self.centre * table[j - 1]
+            table[j] = (raised - self.overlaps[:j, j - 1] @ table[:j]) / self.overlaps[j, j - 1]
+        return table[1:]
+
 
 def learn_polynomials(x: Floats, degree: int) -> tuple[Floats, Recurrence]:
     """The polynomials of degree 1 and up at x, and the recipe that gives them anywhere else."""

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from . import limits
 from .errors import FormulaError, warn
-from .parser import parse_formula
+from .parser import parse, parse_formula
 from .syntax import Brackets, Call, Chain, Keyword, Name, Node, Number, String, Unary, backticked
 
 # A term is the labels of its variables, in the order in which the formula first names them.
@@ -42,10 +42,16 @@ class Terms:
         used = {label for term in self.terms for label in term}
         return tuple(label for label in self.variables if label in used)
 
-    def text_with(self, labels: Iterable[str]) -> str:
-        """A formula with this response, intercept and offsets, and the given terms."""
-        right = " + ".join([*labels, *self.offsets]) or "1"
+    def written_out(self) -> str:
+        """The formula as a plain sum of its terms."""
+        right = " + ".join([*map(term_text, self.terms), *self.offsets]) or "1"
         return f"{self.response.label} ~ {right}{'' if self.intercept else ' - 1'}"
+
+
+def term_text(term: Term) -> str:
+    """A term as it must be typed. Like R, it brackets one that holds a "|" anywhere."""
+    text = ":".join(f"({v})" if isinstance(parse(v), Chain | Unary) else v for v in term)
+    return f"({text})" if "|" in text else text
 
 
 def model_terms(text: str, columns: Iterable[object] | None) -> Terms:
@@ -80,7 +86,7 @@ def updated_formula(old: Terms, change: str) -> str:
     # A dot inside a function stands for an expression, so it takes no brackets there.
     text = _replace_dots(text, left_dots, old_left.label)
     new, _ = _expand(parse_formula(text))
-    return new.text_with(new.labels)
+    return new.written_out()
 
 
 def name_key(name: str) -> str:

@@ -70,10 +70,10 @@ def ask_r(draws, rscript):
 
 def ask_rstyle(code, data):
     """The result, and all that R would print for it."""
-    with warnings.catch_warnings(action="ignore", category=rstyle.anova.ModelWarning):
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            result = eval(code, {**API, **data})
-            print(result)
+    quiet = warnings.catch_warnings(action="ignore", category=rstyle.anova.ModelWarning)
+    with quiet, contextlib.redirect_stdout(io.StringIO()) as printed:
+        result = eval(code, {**API, **data})
+        print(result)
     return result, printed.getvalue().removesuffix("\n")
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from ...formulae.errors import ComparisonError, check_choice, listing
 from ...formulae.syntax import deparse
 from ..display.blocks import Code, Title
+from ..display.numbers import Column
 from ..display.tables import AnovaTable
 from ..fit import Fit, require_fit
 from ..ftest import f_test
@@ -60,7 +61,7 @@ def _comparison_table(fits: Sequence[Fit]) -> AnovaTable:
     f, p = f_test(
         [*map(abs, squares)], [*map(abs, df)], [fit.rss for fit in scales], denominator_df
     )
-    columns = (
+    columns: tuple[Column, ...] = (
         [fit.df_residual for fit in fits],
         [fit.rss for fit in fits],
         [None, *df],

@@ -65,7 +65,8 @@ def _what_differs(a: ModelFrame, b: ModelFrame, numbers: tuple[int, int]) -> str
             "different data, or the data was edited or reordered between the fits. Refit both "
             "on the same data frame."
         )
-    reasons, incomplete = [], {}
+    reasons = []
+    incomplete: dict[str, None] = {}
     for (user, other), (uses, lacks) in (((a, b), numbers), ((b, a), numbers[::-1])):
         extra = user.index[~user.index.isin(other.index)] if comparable else user.index[:0]
         if len(extra):

@@ -10,7 +10,7 @@ import numpy as np
 from ...formulae.caller import Caller
 from ...formulae.errors import FormulaError, listing, plural, warn
 from ...formulae.model import Model, read_frame
-from ...formulae.terms import Term, Terms, model_terms, updated_formula
+from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
 from ...formulae.values import same_values
 from ..linear.fit import LinearFit
 from ..origin import changed_since_fit
@@ -55,7 +55,7 @@ def widened(fit: LinearFit, extra: Sequence[Term], data: Any) -> LinearFit:
     """The fit with these terms too, on the rows that are complete for all of them."""
     origin, terms = fit.origin, fit.model.terms
     present = set(map(frozenset, terms.terms))
-    added = [":".join(term) for term in extra if frozenset(term) not in present]
+    added = [term_text(term) for term in extra if frozenset(term) not in present]
     if not added and data is None and origin.source.caller is None:
         return fit
     source = origin.source_now(data, fit.frame, check_given=True)

@@ -32,6 +32,7 @@ class Move(NamedTuple):
     squares: float | None
     rss: float
     rank: int
+    term: Term = ()
 
 
 class Moves:
@@ -49,8 +50,8 @@ class Moves:
         now = self.submodels.solve(coded)
         losses = self.submodels.losses(coded, leaving) if leaving else []
         return [Move(NO_CHANGE, None, None, now.rss, now.rank)] + [
-            Move(term.label, df, squares, now.rss + squares, now.rank - df)
-            for term, (df, squares) in zip(leaving, losses)
+            Move(coded.label, df, squares, now.rss + squares, now.rank - df, term)
+            for term, coded, (df, squares) in zip(dropped, leaving, losses)
         ]
 
     def additions(self, model: Terms, added: Sequence[Term]) -> list[Move]:
@@ -62,7 +63,7 @@ class Moves:
             after = self.submodels.solve(self.coder.code(terms, model.intercept))
             df = after.rank - now.rank
             rss = min(after.rss, now.rss) if df else now.rss
-            moves.append(Move(":".join(term), df, now.rss - rss, rss, after.rank))
+            moves.append(Move(":".join(term), df, now.rss - rss, rss, after.rank, term))
         return moves
 
     def score(self, move: Move) -> float:
@@ -121,7 +122,8 @@ def drop1(
     `scope` names the terms instead. `test` is "F" or "Chisq". A known error variance, `scale`,
     gives Mallows' Cp in place of AIC, and `k` is the penalty for each coefficient.
 
-    >>> drop1(lm("Velocity ~ Load * TreeF", Samara), test="F")["F value"].round(3).dropna().to_dict()
+    >>> table = drop1(lm("Velocity ~ Load * TreeF", Samara), test="F")
+    >>> table["F value"].round(3).dropna().to_dict()
     {'Load:TreeF': 3.325}
     """
     fit = require_linear(model, "drop1")

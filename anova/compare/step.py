@@ -13,7 +13,7 @@ from ...formulae.errors import ComparisonError, FormulaError, check_choice
 from ...formulae.model import Model
 from ...formulae.number_text import format_number
 from ...formulae.syntax import deparse
-from ...formulae.terms import Term, Terms, model_terms, updated_formula
+from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
 from ..linear.fit import LinearFit, require_linear
 from ..linear.lm import fit_model, with_contrasts_for
 from .scope import addable, droppable, scope_terms, widened
@@ -74,9 +74,11 @@ def step(
             print(moves.table([], options, test))
         if not idle and (not options or options[0].df is None):
             break
-        change = (idle[-1] if idle else options[0]).label
-        terms = model_terms(updated_formula(terms, f". ~ . {change}"), None)
-        after = visit("\nStep", terms, change)
+        move = idle[-1] if idle else options[0]
+        terms = model_terms(
+            updated_formula(terms, f". ~ . {move.label[0]} {term_text(move.term)}"), None
+        )
+        after = visit("\nStep", terms, move.label)
         if moves.score(after) >= moves.score(path[-1]) + _NO_IMPROVEMENT:
             break
         path.append(after)

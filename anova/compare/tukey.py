@@ -147,7 +147,9 @@ def _range_quantile(level: float, means: int, df: int) -> float:
     # The quantile lies between that of one comparison and Bonferroni's for all of them.
     each = 1 - (1 - level) / math.comb(means, 2)
     low, high = (math.sqrt(2) * t_quantile(bound, df) for bound in (level, each))
-    return brentq(lambda q: _exact_tail(np.array(q), means, df) - (1 - level), low, high, xtol=1e-9)
+    return brentq(
+        lambda q: float(_exact_tail(np.array(q), means, df)) - (1 - level), low, high, xtol=1e-9
+    )
 
 
 def _exact_tail(q: Floats, means: int, df: int) -> Floats:

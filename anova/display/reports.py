@@ -63,7 +63,7 @@ def models(reduced: str, full: str, rows: int) -> list[Block]:
 
 
 def hypotheses(
-    question: str, tested: str, noun: str, count: int, zeros: Sequence[str]
+    question: str, noun: str, added: Sequence[str], replaced: Sequence[str], zeros: Sequence[str]
 ) -> list[Block]:
     null, alternative = "the reduced model is adequate.", "the full model is needed."
     if len(zeros) == 1:
@@ -71,12 +71,14 @@ def hypotheses(
     elif zeros:
         null = f"the coefficients {listing(zeros)} are {'both' if len(zeros) == 2 else 'all'} 0."
         alternative = "at least one of them is not 0."
-    under_test = (
-        f" The {noun}{'s' * (count > 1)} under test {'are' if count > 1 else 'is'} {tested}."
-    )
+    if added and replaced:
+        question += f" The full model has {listing(added)} in place of {listing(replaced)}."
+    elif added:
+        subject = f"{noun}s under test are" if len(added) > 1 else f"{noun} under test is"
+        question += f" The {subject} {listing(added)}."
     return [
         Title("2. Hypotheses"),
-        Sentence([question + under_test * bool(count)]),
+        Sentence([question]),
         Sentence([_H0, ": " + null], item=True),
         Sentence([_H1, ": " + alternative], item=True),
         "",
@@ -84,7 +86,7 @@ def hypotheses(
 
 
 def arithmetic(
-    cells: TableCells, p: str, t: tuple[str, float] | None, is_linear: bool
+    cells: TableCells, p: str, t: tuple[str | None, float] | None, is_linear: bool
 ) -> list[Block]:
     c = cells
     blocks: list[Block] = [
@@ -108,11 +110,12 @@ def arithmetic(
         ),
     ]
     if t:
-        value = format_number(t[1], 5)
+        name, value = t[0], format_number(t[1], 5)
+        subject = f"{name} in the full model" if name else "the one restriction that H0 makes"
         blocks.append(
             Sentence(
                 [
-                    f"One coefficient is added, so this is also the t test of {t[0]} in the full model: ",
+                    f"One coefficient is added, so this is also the t test of {subject}: ",
                     _math(f"F = t² = ({value})²", f"F = t^2 = ({value})^2"),
                     ".",
                 ]
@@ -129,11 +132,11 @@ def conclusion(
     qualifier, _, symbol = kind.rpartition(" ")
     relation = "just " * borderline + ("below" if significant else "above")
     pieces: list[str | Math] = [
-        f"Since {f'the {qualifier} ' if qualifier else ''}",
+        f"The test gives {qualifier + ' ' if qualifier else ''}",
         _math(f"{symbol} {p}"),
-        f" is {relation} ",
+        f", which is {relation} ",
         _math(f"alpha = {alpha:g}", rf"\alpha = {alpha:g}"),
-        ", we reject " if significant else ", we do not reject ",
+        ", so we reject " if significant else ", so we do not reject ",
         _H0,
         f". There is {'' if significant else 'insufficient '}evidence that {claim}.",
     ]

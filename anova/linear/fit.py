@@ -86,7 +86,7 @@ class LinearFit(Fit):
         return covariance
 
     def sequential_squares(self) -> list[tuple[CodedTerm, int, float]]:
-        """Each term that adds a column, with its df and its sum of squares after those before it."""
+        """Each term that adds a column, with its df and its sum of squares after earlier terms."""
         design, solution = self.model.design, self.solution
         kept, squares = solution.kept.tolist(), np.square(solution.effects).tolist()
         found, at = [], 0

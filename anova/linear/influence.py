@@ -44,9 +44,8 @@ class Influence:
         """The residual standard error with each row left out."""
         fit = self.fit
         rss = fit.rss - np.nan_to_num(fit.weighted_residuals**2 / self.spare)
-        return np.sqrt(
-            np.maximum(rss, 0) / (fit.df_residual - 1 if fit.df_residual > 1 else np.nan)
-        )
+        df = fit.df_residual - 1 if fit.df_residual > 1 else np.nan
+        return np.asarray(np.sqrt(np.maximum(rss, 0) / df))
 
     @np.errstate(all="ignore")
     def standardised(self) -> Floats:

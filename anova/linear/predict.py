@@ -24,6 +24,7 @@ def predict_linear(
     fit: LinearFit, newdata: Any, interval: str | None, level: float, se_fit: bool, weights: Any
 ) -> pd.Series[float] | pd.DataFrame:
     kind = interval_kind(interval, level)
+    predicted: Floats
     if newdata is None:
         new, predicted = None, fit.frame.response - fit.residual_values
         variances = unscaled_variances(fit.solution, fit.model.design) if kind or se_fit else None

@@ -53,7 +53,7 @@ class LinearSummary(Summary):
 
     @property
     def aliased(self) -> pd.Series[bool]:
-        return pd.Series(np.isnan(self._fit.estimates), self._fit.names)
+        return pd.Series(self._fit.estimates, self._fit.names).isna()
 
     def _residual_block(self) -> Block:
         fit = self._fit

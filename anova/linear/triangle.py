@@ -8,6 +8,8 @@ widened rows are then folded, block by block, into the one triangle that is kept
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -77,7 +79,7 @@ def _shrink_cells(products: Floats, sizes: Ints) -> tuple[Floats, Ints]:
         cells.append(np.full(width, cell))
     for size in np.unique(sizes[~large & (sizes > 0)]):
         alike = np.flatnonzero(sizes == size)
-        stack = products[starts[alike, None] + np.arange(size)]
+        stack: Any = products[starts[alike, None] + np.arange(size)]
         stack = np.linalg.qr(stack, mode="r") if size > width else stack
         pieces.append(stack.reshape(-1, width))
         cells.append(np.repeat(alike, stack.shape[1]))

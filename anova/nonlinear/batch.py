@@ -105,7 +105,7 @@ class Basis:
             miss, overlaps = without(aim, basis.units)
             solved = dict(zip(free, basis.coefficients(overlaps)))
             trial = np.array(
-                [np.broadcast_to(solved.get(j, value), shape) for j, value in enumerate(held)]
+                [np.broadcast_to(solved[j] if v is None else v, shape) for j, v in enumerate(held)]
             )
             better = dot(miss, miss) < dot(best_miss, best_miss)
             for j in free:

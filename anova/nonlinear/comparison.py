@@ -22,7 +22,8 @@ from .testing import Tests
 _FAILURES = {
     testing.TOO_FEW_POINTS: (
         DataError,
-        "There are too few points: the test needs more complete ones than the full model has parameters.",
+        "There are too few points: the test needs more complete ones than the full model has "
+        "parameters.",
     ),
     testing.TOO_FEW_X: (
         DataError,
@@ -39,7 +40,8 @@ _FAILURES = {
     ),
     testing.UNDEFINED: (
         ConvergenceError,
-        "A curve is undefined for these x, whatever its parameters. Check the formulas, the bounds and the start.",
+        "A curve is undefined for these x, whatever its parameters. Check the formulas, the "
+        "bounds and the start.",
     ),
     testing.WORSE: (
         ComparisonError,

@@ -103,7 +103,7 @@ def _sizes(least: Floats, most: Floats, near: float, far: float, points: int) ->
         sizes[0] = near
     if np.isfinite(far):
         sizes[-1] = far
-    return sizes
+    return np.asarray(sizes)
 
 
 def _location_axis(

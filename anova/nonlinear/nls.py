@@ -87,8 +87,8 @@ def set_up(
     )
     if frame.observations < len(curve.names):
         raise DataError(
-            f"The curve has {len(curve.names)} parameters, but there {'is' if frame.observations == 1 else 'are'} only "
-            f"{plural(frame.observations, 'row')} to fit it to. Use more data or a simpler curve."
+            f"The curve has {len(curve.names)} parameters, but the data has only "
+            f"{plural(frame.observations, 'row')} to fit. Use more data or a simpler curve."
         )
     evaluator.columns, evaluator.rows, evaluator.index = (
         dict(frame.columns),

@@ -152,12 +152,17 @@ def trust_region(problem: Problem, theta: Floats) -> Point | None:
     size = math.sqrt(problem.size) or 1.0
     if not free.any() or not math.isfinite(problem.rss(theta)):
         return point_at(problem, theta)
+
+    def residuals(part: Floats) -> Any:
+        return problem.residuals(whole(part)) / size
+
+    def slopes(part: Floats) -> Any:
+        return -np.clip(problem.linearised(whole(part))[:, :-1][:, free], -1e150, 1e150) / size
+
     found = least_squares(
-        lambda part: problem.residuals(whole(part)) / size,
+        residuals,
         theta[free],
-        lambda part: (
-            -np.clip(problem.linearised(whole(part))[:, :-1][:, free], -1e150, 1e150) / size
-        ),
+        slopes,
         (problem.lower[free], problem.upper[free]),
         method="trf",
         x_scale="jac",
@@ -189,13 +194,14 @@ def _onto_kink(problem: Problem, point: Point) -> Point | None:
     def moved(shift: Floats, origin: Floats) -> Floats:
         return np.clip(origin + axes @ shift, problem.lower, problem.upper)
 
+    options: Any = {"initial_simplex": simplex, "xatol": 1e-11, "fatol": 1e-14, "maxfev": 4000}
     for _ in range(10):
         found = minimize(
             lambda shift, origin: problem.rss(moved(shift, origin)) / point.rss,
             simplex[0],
             (theta,),
             method="Nelder-Mead",
-            options={"initial_simplex": simplex, "xatol": 1e-11, "fatol": 1e-14, "maxfev": 4000},
+            options=options,
         )
         theta, gain, rss = moved(found.x, theta), rss - found.fun * point.rss, found.fun * point.rss
         if gain <= _AIM * rss:
@@ -235,8 +241,9 @@ def optimise(problem: Problem, start: Floats) -> Point:
             "number for every row: look for a division by 0, or the log or root of a negative."
         )
     failures = []
-    for origin in (lambda: start, lambda: _rescaled(problem, start)):
-        for point in filter(None, attempts(problem, origin())):
+    for rescale in (False, True):
+        origin = _rescaled(problem, start) if rescale else start
+        for point in filter(None, attempts(problem, origin)):
             flaw = _unidentified(problem, point, start)
             if flaw is None and converged(point):
                 return point

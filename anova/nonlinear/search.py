@@ -176,5 +176,5 @@ def _better(
 
     wins = handicapped(rival.theta, rival.rss) < handicapped(best.theta[series], best.rss[series])
     for kept, offered in zip(best, rival):
-        kept[series[wins]] = offered[wins]  # type: ignore[index]
+        kept[series[wins]] = offered[wins]
     return best

@@ -71,7 +71,8 @@ def read_series(
         own_names, numbers = _columns_of(given, name, index, None)
         if len(numbers) != len(table) or numbers.shape[1] not in (1, table.shape[1]):
             raise DataError(
-                f"{name} has {plural(len(numbers), 'row')} and {plural(numbers.shape[1], 'column')}, "
+                f"{name} has {plural(len(numbers), 'row')} and "
+                f"{plural(numbers.shape[1], 'column')}, "
                 f"but y has {len(table):,} and {table.shape[1]:,}. y needs a row for each x, and a "
                 "column for each series."
             )
@@ -129,7 +130,7 @@ def _name_of(given: Any, default: str) -> str:
 def _columns_of(
     given: Any, name: str, index: pd.Index[Any] | None, faults: dict[int, str] | None
 ) -> tuple[pd.Index[Any], Floats]:
-    """Column names and a (rows, columns) table. A column of text is an error, or goes to `faults`."""
+    """Column names and a (rows, columns) table. Text is an error, or is noted in `faults`."""
     given = lined_up(given, index)
     if isinstance(given, str):
         raise DataError(f'{name} must hold the values themselves, such as data["{given}"].')
@@ -170,6 +171,6 @@ def _groups(by: Any, index: pd.Index[Any]) -> tuple[Ints, pd.Index[Any]]:
     )
     if (series < 0).any():
         raise DataError(
-            f"by is missing in row {index[series.argmin()]}. Say which series it belongs to."
+            f"by is missing in row {index[series < 0][0]}. Say which series it belongs to."
         )
     return series, pd.Index(names.tolist(), name=_name_of(by, "series"))

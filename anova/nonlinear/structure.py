@@ -92,7 +92,7 @@ def _unit_powers(curve: Curve) -> dict[str, int]:
     graph, basis = curve.graph, np.eye(len(curve.names) + 1)
     none = np.zeros(len(basis))
     units: dict[int, Floats] = {}
-    should_vanish = [none]
+    should_vanish: list[Floats] = [none]
     for at in graph.needed_for([curve.value]):
         operation, inputs, value = graph.steps[at]
         given = [units[i] for i in inputs]

@@ -40,7 +40,9 @@ def plot(
     """
     from . import curves, diagnostics, tests
 
-    chosen = None if which is None else [which] if isinstance(which, int | str) else list(which)
+    chosen: list[Any] | None = (
+        None if which is None else [which] if isinstance(which, int | str) else list(which)
+    )
     if isinstance(result, Fit):
         return diagnostics.plot_diagnostics(result, chosen, id_n, ax)
     if isinstance(result, Screening):
@@ -54,7 +56,8 @@ def plot(
     if isinstance(result, Comparison):
         return curves.plot_comparison(result, ax)
     raise RStyleError(
-        f"plot() takes a fit, a table of tests, a comparison or a screen: got {type(result).__name__}."
+        "plot() takes a fit, a table of tests, a comparison or a screen: got "
+        f"{type(result).__name__}."
     )
 
 

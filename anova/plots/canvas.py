@@ -1,4 +1,4 @@
-"""What all the figures share: their panels, colours and markers, and labels that stay plain text."""
+"""What all the figures share: panels, colours and markers, and labels that stay plain text."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _DASHES = ("-", "--", "-.", ":")
 _MANY_POINTS = 5_000
 
 
-def group_style(group: int) -> tuple[str, str, str]:
+def group_style(group: int) -> tuple[str, str, Any]:
     """A colour, a marker and a line style, so that groups differ in more than colour."""
     return (
         COLOURS[group % len(COLOURS)],
@@ -65,6 +65,7 @@ def panels(
             squeeze=False,
             **options,
         )
+        figure.set_layout_engine("constrained", h_pad=0.08, w_pad=0.08)
         axes = list(grid.flat)
         for at, spare in enumerate(axes[count:], count):
             spare.remove()
@@ -107,7 +108,7 @@ def legend(
 ) -> None:
     # Names are set afterwards, because matplotlib drops one that starts with an underscore.
     box = owner.legend(
-        handles, ["-"] * len(names), title=wrapped(title, 20), frameon=False, **options
+        handles, ["-"] * len(names), title=wrapped(title, 20), **{"frameon": False, **options}
     )
     for text, name in zip(box.get_texts(), names):
         text.set(text=wrapped(name, 44), parse_math=False)

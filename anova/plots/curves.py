@@ -19,7 +19,10 @@ from ..nonlinear.screen import Screening
 from . import canvas
 
 _MOST_PANELS, _MOST_CHOSEN = 12, 48
-_STYLES = ((canvas.BLUE, "o", "--"), (canvas.RED, "s", "-"))  # the simpler model, then the complex
+_STYLES: Any = (
+    (canvas.BLUE, "o", "--"),
+    (canvas.RED, "s", "-"),
+)  # the simpler model, then the complex
 _BUNCHED = 30  # x goes on a log scale when its range is this many times that of its lower half
 
 
@@ -47,21 +50,19 @@ def plot_comparison(result: Comparison, ax: Any) -> Figure:
         2, ax, size=(6, 2.7), columns=1, sharex=True, height_ratios=(2, 1)
     )
     fits = result.reduced, result.full
-    lines = _draw_curves(top, result)
+    _draw_curves(top, result)
     bottom.set_xscale(top.get_xscale())
     bottom.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
     for fit, (colour, marker, _) in zip(fits, _STYLES):
         canvas.points(bottom, result.x, fit.weighted_residuals, colour, marker)
-    handles = [
-        Line2D([], [], color=c, marker=m, linestyle=d, markersize=4)
-        for c, m, d in _STYLES[: len(lines)]
-    ]
+    handles = [Line2D([], [], color=c, marker=m, linestyle=d, markersize=4) for c, m, d in _STYLES]
     canvas.legend(top, handles, [fit.formula for fit in fits], fontsize="small", loc="best")
     evidence = (
         (result.decided_by, result.deciding_p) if result.q_value is None else ("q", result.q_value)
     )
     heading = "" if result.name is None else f"{result.name}: "
-    title = f"{heading}F = {format_number(result.F, 4)}, {evidence[0]} = {format_number(evidence[1], 4)}"
+    f, p = format_number(result.F, 4), format_number(evidence[1], 4)
+    title = f"{heading}F = {f}, {evidence[0]} = {p}"
     canvas.label(
         top, f"{title}\n{verdict_sentence(result.significant)}", y=_response_name(result), width=60
     )

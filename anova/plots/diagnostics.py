@@ -18,6 +18,7 @@ from ..linear.fit import LinearFit
 from ..linear.influence import Influence
 from . import canvas
 from .lowess import lowess
+from .naming import name_points
 
 _COOK_LEVELS = (0.5, 1.0)
 _STANDARDIZED = "Standardized residuals"
@@ -74,29 +75,8 @@ class _Panels:
         self.name_extremes(axes, x, y, extremeness)
 
     def name_extremes(self, axes: Axes, x: Floats, y: Floats, extremeness: Floats) -> None:
-        """Each label goes towards the middle of the panel, and steps aside from earlier ones."""
-        across, up = ((v - np.nanmin(v)) / (np.nanmax(v) - np.nanmin(v) or 1) for v in (x, y))
-        taken: list[tuple[float, float, float]] = []  # left, right and height, in points
-        for row in np.argsort(-extremeness, kind="stable")[: self.id_n]:
-            text = str(self.labels[row])
-            side, width = (-1 if across[row] > 0.5 else 1), 5 * len(text) + 5
-            left, right = sorted((210 * across[row], 210 * across[row] + side * width))
-            shift = 0.0
-            while any(
-                left < r and right > a and abs(140 * up[row] + shift - h) < 10 for a, r, h in taken
-            ):
-                shift += -4 if up[row] > 0.5 else 4
-            taken.append((left, right, 140 * up[row] + shift))
-            axes.annotate(
-                text,
-                (x[row], y[row]),
-                (4 * side, shift),
-                textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                va="center",
-                fontsize="small",
-                parse_math=False,
-            )
+        rows = np.argsort(-extremeness, kind="stable")[: self.id_n]
+        name_points(axes, x, y, {int(row): str(self.labels[row]) for row in rows})
 
     def residuals(self, axes: Axes) -> None:
         axes.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
@@ -145,7 +125,7 @@ class _Panels:
             return
         self.scatter(axes, self.hat, self.standard, self.distance)
         low, high = axes.get_ylim()
-        axes.set(xlim=(0, axes.get_xlim()[1]), ylim=(low - 0.12 * (high - low), high))
+        axes.set(xlim=(0, axes.get_xlim()[1]), ylim=(low - 0.14 * (high - low), high))
         hat = np.linspace(1e-3, 1, 200) * min(axes.get_xlim()[1], 0.999)
         handles = []
         for level, dashes in zip(_COOK_LEVELS, ("--", "-.")):
@@ -161,8 +141,11 @@ class _Panels:
             loc="lower left",
             fontsize="small",
             ncols=2,
-            borderaxespad=0,
+            borderaxespad=0.2,
             columnspacing=1,
+            frameon=True,
+            edgecolor="none",
+            framealpha=1,
         )
         canvas.label(axes, "Residuals vs Leverage", "Leverage", _STANDARDIZED)
 

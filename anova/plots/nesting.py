@@ -62,18 +62,18 @@ def draw_nesting(fits: Sequence[LinearFit], ax: Any) -> Figure:
         arrow = {
             "arrowstyle": "-|>",
             "color": canvas.GREY,
-            "shrinkA": 6,
-            "shrinkB": 6,
+            "shrinkA": 3,
+            "shrinkB": 3,
+            "patchA": texts[small].get_bbox_patch(),
+            "patchB": texts[large].get_bbox_patch(),
             "connectionstyle": f"arc3,rad={bend}",
         }
         axes.annotate(
             "",
-            (0.5, 0),
-            (0.5, 1),
-            xycoords=texts[large],
-            textcoords=texts[small],
+            (across[large], layer[large]),
+            (across[small], layer[small]),
             arrowprops=arrow,
-            zorder=2,
+            zorder=4,
         )
     canvas.label(axes, "An arrow leads to a model that contains this one", width=60)
     return figure

@@ -13,7 +13,7 @@ from ...formulae.errors import DataError, RStyleError
 from ...formulae.frame import NewData, training_evaluator
 from ...formulae.parser import parse
 from ...formulae.syntax import Node, backticked
-from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_vector
+from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_floats, as_vector
 from ..compare.observations import match_observations
 from ..fit import Fit
 from ..linear.fit import LinearFit
@@ -72,8 +72,8 @@ class Scene:
         factors = [name for name in self.columns if name not in covariates]
         by = by and self._column(by)
         varied = [
-            name for name in covariates if len(np.unique(self.columns[name].values[:1000])) > 2
-        ]  # type: ignore[union-attr]
+            name for name in covariates if len(np.unique(as_floats(self.columns[name])[:1000])) > 2
+        ]
         x = (
             self._column(x)
             if x
@@ -94,8 +94,8 @@ class Scene:
         )
         self.x_levels = self._levels(x) if self.x_is_factor else None
         self.positions: Floats = (
-            self.x_levels.codes.astype(float) if self.x_levels else self.columns[x].values
-        )  # type: ignore[union-attr]
+            self.x_levels.codes.astype(float) if self.x_levels else as_floats(self.columns[x])
+        )
 
     def _column(self, name: str) -> str:
         """A column's label. One that no model uses is fetched from the data."""
@@ -121,7 +121,7 @@ class Scene:
 
     def held(self, fit: Fit) -> dict[str, Numbers | Factor]:
         """The columns that are not drawn, each at its mean or its commonest level."""
-        held = {}
+        held: dict[str, Numbers | Factor] = {}
         for name in columns_used(fit):
             if name not in (self.x, self.by):
                 value = as_vector(fit.frame.columns[name])

@@ -56,11 +56,13 @@ def _draw_test(axes: Axes, observed: float, df: tuple[float, int], caption: str)
     f = np.linspace(end / 500, end, 500)
     top = 1.3 * min(_density(f, *df).max(), 1 if df[0] <= 2 else np.inf)
     axes.plot(f, _density(f, *df), color=canvas.BLUE)
-    line = axes.axvline(critical, ymax=0.4, color=canvas.GREY, linestyle="--", linewidth=1)
+    line = axes.axvline(
+        critical, ymax=0.7, color=canvas.GREY, linestyle="--", linewidth=1, zorder=3
+    )
     if observed < end:
         tail = np.linspace(max(observed, f[0]), end, 300)
         axes.fill_between(tail, _density(tail, *df), color=canvas.RED, alpha=0.35, linewidth=0)
-        mark = axes.axvline(observed, ymax=0.62, color=canvas.RED)
+        mark = axes.axvline(observed, ymax=0.5, color=canvas.RED)
     else:
         (mark,) = axes.plot([0.98 * end], [0.05 * top], ">", color=canvas.RED)
         caption += "\n(off the scale)"
@@ -68,7 +70,7 @@ def _draw_test(axes: Axes, observed: float, df: tuple[float, int], caption: str)
     canvas.legend(
         axes,
         [mark, line],
-        [caption, f"5% point, {critical:.3g}"],
+        [caption, f"5% point, {critical:.4g}"],
         loc="upper right",
         fontsize="small",
     )
@@ -97,7 +99,6 @@ def plot_tukey(result: TukeyTable, ax: Any) -> Figure:
         canvas.label(
             each,
             term,
-            f"Difference, with {100 * result.conf_level:g}% family-wise interval",
-            width=30,
+            f"Difference ({100 * result.conf_level:g}% family-wise)",
         )
     return figure

@@ -92,8 +92,9 @@ def equations(model: Fit, digits: int = 2) -> Equations:
     shares = design.coding(dict(zip(design.factors, cells.T)), len(cells)) * np.nan_to_num(
         fit.estimates
     )
-    slopes = shares @ np.eye(len(design.products))[design.product_of]
-    names = [_product_name(product, fit) for product in design.products]
+    expansions = pd.DataFrame([_expanded(product, fit) for product in design.products]).fillna(0)
+    slopes = shares @ expansions.to_numpy(float)[design.product_of]
+    names = list(expansions.columns)
     order = sorted(range(len(names)), key=lambda at: bool(names[at]))  # the constant comes first
     offsets = [(None, _bare(fit.model.terms.variables[label])) for label in fit.model.terms.offsets]
     sides = [
@@ -121,15 +122,33 @@ def _bare(node: Node) -> str:
     return f"({inner.label})" if is_loose else inner.label
 
 
-def _product_name(product: Product, fit: LinearFit) -> str:
-    order, pieces = fit.model.terms.predictors, []
+def _expanded(product: Product, fit: LinearFit) -> dict[str, float]:
+    """A product of numeric columns, as multiples of things that a reader can compute."""
+    order, total = fit.model.terms.predictors, {"": 1.0}
     for label, column in sorted(product, key=lambda piece: order.index(piece[0])):
-        value = fit.model.design.values[label]
-        several = isinstance(value, Matrix) and len(value.names) > 1
-        pieces.append(
-            f"{label}[, {column + 1}]" if several else _bare(fit.model.terms.variables[label])
+        total = {
+            " * ".join(filter(None, (name, other))): share * weight
+            for name, share in total.items()
+            for other, weight in _written_out(label, column, fit).items()
+        }
+    return total
+
+
+def _written_out(label: str, column: int, fit: LinearFit) -> dict[str, float]:
+    """One numeric column. A column of poly() is turned into plain powers."""
+    node, value = fit.model.terms.variables[label], fit.model.design.values[label]
+    if not isinstance(value, Matrix):
+        return {_bare(node): 1}
+    if isinstance(node, Call) and node.function == "poly" and value.names[0] == "1":
+        x = (
+            node.arguments[0].label
+            if isinstance(node.arguments[0], Name | Call)
+            else f"({node.arguments[0].label})"
         )
-    return " * ".join(pieces)
+        powers = ["", x, *(f"{x}^{power}" for power in range(2, column + 2))]
+        recurrence = fit.frame.memory.states[label].get("0")
+        return dict(zip(powers, recurrence.in_powers()[column])) if recurrence else {powers[-1]: 1}
+    return {f"{label}[, {column + 1}]" if len(value.names) > 1 else label: 1}
 
 
 def _filled_in(fit: Fit, digits: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ...formulae.errors import ComparisonError, RStyleError, check_probability, listing
+from ...formulae.errors import ComparisonError, RStyleError, check_probability
 from ..compare.anova import anova
 from ..display import reports as layout
 from ..display.blocks import Block
@@ -52,7 +52,8 @@ class Report(View):
         """The added terms and their coefficients. The latter is empty unless H0 sets them to 0."""
         reduced, full = self.reduced, self.full
         if not (isinstance(reduced, LinearFit) and isinstance(full, LinearFit)):
-            return [name for name in full.names if name not in reduced.names], []
+            same_kind = type(reduced) is type(full)  # a term's name says nothing about a parameter
+            return [name for name in full.names if same_kind and name not in reduced.names], []
         added = set(map(frozenset, terms_only_in(full, reduced)))
         if full.model.terms.intercept and not reduced.model.terms.intercept:
             added.add(frozenset())
@@ -77,20 +78,20 @@ class Report(View):
         }
         return list(spans), names if simple else []
 
-    def _t_statistic(self, names: list[str]) -> tuple[str, float] | None:
-        """The full model's coefficient whose t, squared, is this F."""
+    def _t_statistic(self, names: list[str]) -> tuple[str | None, float] | None:
+        """The t whose square is this F, and its coefficient if the full model has one for it."""
         if self.full.rank - self.reduced.rank != 1 or not isinstance(self.full, LinearFit):
             return None
         t = dict(zip(self.full.names, self.full.coefficient_tests()["t value"]))
-        found = ((name, t[name] or 0) for name in names or reversed(self.full.names))
-        return next(
-            (
-                (name, value)
-                for name, value in found
-                if math.isclose(value**2, self.F, rel_tol=1e-6)
-            ),
-            None,
-        )
+        for name in names or reversed(self.full.names):
+            if math.isclose((value := t[name] or 0) ** 2, self.F, rel_tol=1e-6):
+                return name, value
+        return None, math.sqrt(self.F)
+
+    def _replaced(self) -> list[str]:
+        if isinstance(self.reduced, LinearFit) and isinstance(self.full, LinearFit):
+            return [":".join(term) for term in terms_only_in(self.reduced, self.full)]
+        return [name for name in self.reduced.names if name not in self.full.names]
 
     def _blocks(self) -> list[Block]:
         terms, names = self._under_test()
@@ -102,9 +103,9 @@ class Report(View):
             *layout.models(self.reduced.formula, self.full.formula, self.full.frame.observations),
             *layout.hypotheses(
                 self.question,
-                listing(terms),
                 "term" if is_linear else "parameter",
-                len(terms),
+                terms,
+                self._replaced(),
                 names,
             ),
             *layout.arithmetic(

@@ -103,7 +103,8 @@ def bs(
     knots = state["knots"]
     if ((x < knots[0]) | (x > knots[-1])).any():
         warn(
-            f"Some values lie beyond the boundary knots of {context.call.label}: it is unreliable there."
+            f"Some values lie beyond the boundary knots of {context.call.label}: it is unreliable "
+            "there."
         )
     return _numbered(_b_splines(knots, degree, x)[:, 1 - intercept :])
 

@@ -43,7 +43,8 @@ def combine(*values: Value) -> Value:
 @r_function("cbind")
 def cbind(*values: Value, context: Context) -> Value:
     rows = common_length(values)
-    columns, names = [], []
+    columns = []
+    names: list[str] = []
     for value, keyword, node in zip(values, context.call.keywords, context.call.arguments):
         numbers = as_floats(as_numeric(value) if getattr(value, "kind", "") != "text" else value)
         columns.append(np.broadcast_to(numbers, (rows, *numbers.shape[1:])))
