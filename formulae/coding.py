@@ -17,7 +17,7 @@ import numpy as np
 
 from . import limits
 from .arrays import Floats
-from .contrasts import ContrastRule, indicators
+from .contrasts import ContrastRule, Suffix, indicators
 from .errors import DataError, listing, suggestion, warn
 from .frame import ModelFrame
 from .stray_text import check_not_measurement
@@ -36,7 +36,7 @@ class Part(NamedTuple):
     """One variable's share of a term."""
 
     variable: str
-    suffixes: tuple[str, ...]  # one for each of its columns
+    suffixes: tuple[Suffix, ...]  # one for each of its columns
     coding: Floats | None  # levels by columns, for a factor
 
 
@@ -76,12 +76,42 @@ class CodedTerm:
         ranges = [range(len(part.suffixes)) for part in reversed(self.parts)]
         return [choice[::-1] for choice in product(*ranges)]
 
-    def column_names(self) -> list[str]:
+    def column_names(self, values: Mapping[str, Value]) -> list[str]:
+        names = []
+        for variable, suffixes, _ in self.parts:
+            levels = getattr(values[variable], "levels", ())
+            names.append([variable + (levels[s] if isinstance(s, int) else s) for s in suffixes])
         return [
-            ":".join(part.variable + part.suffixes[j] for part, j in zip(self.parts, choice))
-            or INTERCEPT
+            ":".join(own[j] for own, j in zip(names, choice)) or INTERCEPT
             for choice in self.columns()
         ]
+
+
+class Shape(NamedTuple):
+    """All that coding needs to know about a variable."""
+
+    levels: int = 0  # 0 for numbers
+    rule: ContrastRule = _TREATMENT
+    suffixes: tuple[str, ...] = ("",)
+
+    @classmethod
+    def of(cls, value: Value) -> Shape:
+        if isinstance(value, Factor):
+            default = _POLYNOMIAL if value.kind == "ordered" else _TREATMENT
+            return cls(len(value.levels), value.contrast or default)
+        return (
+            cls(suffixes=value.names)
+            if isinstance(value, Matrix) and len(value.names) > 1
+            else _PLAIN
+        )
+
+    def width(self, every_level: bool) -> int:
+        if not self.levels:
+            return len(self.suffixes)
+        return self.levels if every_level else self.rule.width(self.levels)
+
+
+_PLAIN = Shape()
 
 
 def model_variables(
@@ -136,9 +166,8 @@ def _predictor(frame: ModelFrame, label: str) -> Value:
 class Coder:
     """Codes terms over one set of variables."""
 
-    def __init__(self, values: Mapping[str, Value]) -> None:
-        self.values = values
-        self.factors = {label: v for label, v in values.items() if isinstance(v, Factor)}
+    def __init__(self, shapes: Mapping[str, Shape]) -> None:
+        self.shapes = shapes
         self._coded: dict[_Plan, CodedTerm] = {}
         self._parts: dict[tuple[str, bool], Part] = {}
 
@@ -149,7 +178,7 @@ class Coder:
         for term in terms:
             whole, every_level = frozenset(term), []
             for label in term:
-                if label in self.factors:
+                if self.shapes[label].levels:
                     rest = whole - {label}
                     covered = rest in earlier or any(rest < other for other in earlier)
                     # With no intercept, the first factor stands in for it.
@@ -165,18 +194,8 @@ class Coder:
                 self._coded[term, full] = CodedTerm(parts)
         return tuple(self._coded[plan] for plan in plans)
 
-    def _rule(self, label: str) -> ContrastRule:
-        factor = self.factors[label]
-        return factor.contrast or (_POLYNOMIAL if factor.kind == "ordered" else _TREATMENT)
-
-    def _width(self, label: str, every_level: bool) -> int:
-        value = self.values[label]
-        if isinstance(value, Factor):
-            return len(value.levels) if every_level else self._rule(label).width(len(value.levels))
-        return len(value.names) if isinstance(value, Matrix) else 1
-
     def _check_size(self, plans: list[_Plan]) -> None:
-        widths = [math.prod(self._width(v, v in full) for v in term) for term, full in plans]
+        widths = [math.prod(self.shapes[v].width(v in full) for v in term) for term, full in plans]
         if sum(widths) > limits.DESIGN_COLUMNS:
             widest = ":".join(plans[widths.index(max(widths))][0])
             raise DataError(
@@ -187,16 +206,10 @@ class Coder:
 
     def _part(self, label: str, every_level: bool) -> Part:
         if (label, every_level) not in self._parts:
-            value = self.values[label]
-            if isinstance(value, Factor):
-                levels = value.levels
-                contrast = (
-                    indicators(levels) if every_level else self._rule(label).apply(levels, label)
-                )
+            levels, rule, suffixes = self.shapes[label]
+            part = Part(label, suffixes, None)
+            if levels:
+                contrast = indicators(levels) if every_level else rule.apply(levels, label)
                 part = Part(label, contrast.names, contrast.matrix)
-            elif isinstance(value, Matrix) and len(value.names) > 1:
-                part = Part(label, value.names, None)
-            else:
-                part = Part(label, ("",), None)
             self._parts[label, every_level] = part
         return self._parts[label, every_level]

@@ -13,9 +13,26 @@ import pandas as pd
 from .errors import DataError, plural, quoted
 from .number_text import format_number
 from .terms import name_key
-from .values import LOGICAL_LEVELS, SECONDS_PER_DAY, Factor, Matrix, Numbers, Value, as_factor
+from .values import (
+    LOGICAL_LEVELS,
+    SECONDS_PER_DAY,
+    Factor,
+    Matrix,
+    NumberKind,
+    Numbers,
+    Value,
+    as_factor,
+)
 
+_NUMBER_KINDS: dict[str, NumberKind] = {
+    "f": "double",
+    "i": "integer",
+    "u": "integer",
+    "b": "logical",
+}
 _NUMERIC_OBJECTS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+# data[name] builds a Series, which takes a third of the time of a small fit. This does not.
+_COLUMN_ARRAY = getattr(pd.DataFrame, "_get_column_array", None)
 
 
 def _library(thing: object) -> str:
@@ -45,23 +62,24 @@ class Table:
         self.data = data
         self.index: pd.Index[Any] | None = None
         if isinstance(data, pd.DataFrame):
-            keys, self.index = data.columns.tolist(), data.index
+            keys, self.index = np.asarray(data.columns.values, object).tolist(), data.index
         elif isinstance(data, Mapping):
             keys = list(data)
         else:
             keys = data.column_names if _library(data) == "pyarrow" else data.columns
         self.names = [str(key) for key in keys]
-        self._keys = dict(zip(self.names, keys))
+        self._keys = keys
+        self._places = {name: place for place, name in enumerate(self.names)}
 
     def __contains__(self, name: str) -> bool:
-        return name in self._keys
+        return name in self._places
 
     def raw(self, name: str) -> Any:
-        if len(self._keys) < len(self.names) and self.names.count(name) > 1:
-            raise DataError(
-                f'The data has {self.names.count(name)} columns named "{name}". Rename one.'
-            )
-        return self.data[self._keys[name]]
+        if len(self._places) < len(self.names) and (count := self.names.count(name)) > 1:
+            raise DataError(f'The data has {count} columns named "{name}". Rename one.')
+        if self.index is not None and _COLUMN_ARRAY:
+            return _COLUMN_ARRAY(self.data, self._places[name])
+        return self.data[self._keys[self._places[name]]]
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
@@ -90,20 +108,25 @@ class Table:
 
 def to_value(column: Any, name: str) -> Value:
     """A column, list or scalar as a value. It may still share memory with the column."""
-    if not isinstance(column, pd.Series):
-        if isinstance(column, pd.DataFrame):
-            return _matrix(column.to_numpy(), [str(label) for label in column.columns], name)
+    if isinstance(column, pd.DataFrame):
+        return _matrix(column.to_numpy(), [str(label) for label in column.columns], name)
+    if type(column) is not np.ndarray and not isinstance(column, pd.Series | pd.Categorical):
         column = _as_array(column, name)
-        if column.ndim == 2:
-            return _matrix(column, [str(j + 1) for j in range(column.shape[1])], name)
+    if column.ndim > 2:
+        raise DataError(f"{name} has {column.ndim} dimensions, but a column has one.")
+    if column.ndim == 2:
+        return _matrix(column, [str(j + 1) for j in range(column.shape[1])], name)
     dtype = column.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
-        numbers = np.asarray(column.values if isinstance(column, pd.Series) else column, float)
-        kind = dtype.kind
-        return Numbers(
-            numbers, "double" if kind == "f" else "logical" if kind == "b" else "integer"
-        )
-    return _from_series(column if isinstance(column, pd.Series) else pd.Series(column), name)
+    if isinstance(dtype, np.dtype) and dtype.kind in _NUMBER_KINDS:
+        return Numbers(np.asarray(column, float).reshape(-1), _NUMBER_KINDS[dtype.kind])
+    if isinstance(column, pd.Categorical):
+        return _from_categorical(column)
+    return _from_series(pd.Series(column, copy=False), name)
+
+
+def _from_categorical(column: Any) -> Factor:
+    levels = tuple(map(_label, column.categories.tolist()))
+    return _merged(Factor(column.codes, levels, "ordered" if column.ordered else "factor"))
 
 
 def _as_array(column: Any, name: str) -> Any:
@@ -116,9 +139,7 @@ def _as_array(column: Any, name: str) -> Any:
     if isinstance(column, np.ma.MaskedArray):
         return pd.Series(column)
     if isinstance(column, np.ndarray):
-        if column.ndim > 2:
-            raise DataError(f"{name} has {column.ndim} dimensions, but a column has one.")
-        return np.atleast_1d(np.asarray(column))
+        return np.asarray(column)
     if isinstance(column, Mapping | set | frozenset):
         raise DataError(f"{name} is a {type(column).__name__}, but a column of values is needed.")
     if not pd.api.types.is_list_like(column):
@@ -141,9 +162,7 @@ def _from_series(series: pd.Series[Any], name: str) -> Value:
         series = pd.Series(series.array.__arrow_array__().to_pandas())
         dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        categorical: Any = series.array
-        levels = tuple(map(_label, dtype.categories.tolist()))
-        return _merged(Factor(categorical.codes, levels, "ordered" if dtype.ordered else "factor"))
+        return _from_categorical(series.array)
     kind = dtype.kind
     contents = pd.api.types.infer_dtype(series, skipna=True) if dtype == np.object_ else ""
     if kind in "fiub" or contents in _NUMERIC_OBJECTS or contents == "boolean":

@@ -2,65 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from . import limits
 from .arrays import Floats
 from .errors import DataError, quoted
 from .polynomials import learn_polynomials
+
+# What follows the factor's name in a column's name: a level's position, or else the text itself.
+Suffix: TypeAlias = int | str
 
 
 class Contrast(NamedTuple):
     """One row for each level, and one named column for each design column."""
 
     matrix: Floats
-    names: tuple[str, ...]
+    names: tuple[Suffix, ...]
 
 
 def _numbered(count: int) -> tuple[str, ...]:
     return tuple(str(number + 1) for number in range(count))
 
 
-def indicators(levels: Sequence[str]) -> Contrast:
-    return Contrast(np.eye(len(levels)), tuple(levels))
+def indicators(count: int) -> Contrast:
+    return Contrast(np.eye(count), tuple(range(count)))
 
 
-def _treatment(levels: Sequence[str], base: int = 0) -> Contrast:
-    others = [position for position in range(len(levels)) if position != base]
-    return Contrast(np.eye(len(levels))[:, others], tuple(levels[j] for j in others))
+def _treatment(count: int, base: int = 0) -> Contrast:
+    others = (*range(base), *range(base + 1, count))
+    return Contrast(np.eye(count).take(others, axis=1), others)
 
 
-def _sum_to_zero(levels: Sequence[str]) -> Contrast:
-    matrix = np.eye(len(levels), len(levels) - 1)
+def _sum_to_zero(count: int) -> Contrast:
+    matrix = np.eye(count, count - 1)
     matrix[-1] = -1
-    return Contrast(matrix, _numbered(len(levels) - 1))
+    return Contrast(matrix, _numbered(count - 1))
 
 
-def _helmert(levels: Sequence[str]) -> Contrast:
-    count = len(levels)
+def _helmert(count: int) -> Contrast:
     matrix = np.diag(np.arange(count, dtype=float)) - np.triu(np.ones((count, count)), 1)
     return Contrast(matrix[:, 1:], _numbered(count - 1))
 
 
-def _polynomial(levels: Sequence[str]) -> Contrast:
-    degree = len(levels) - 1
-    names = (".L", ".Q", ".C", *(f"^{power}" for power in range(4, degree + 1)))
-    matrix = learn_polynomials(np.arange(degree + 1.0), degree)[0]
+def _polynomial(count: int) -> Contrast:
+    if count > limits.ORDERED_LEVELS:
+        raise DataError(
+            f"Polynomial contrasts take at most {limits.ORDERED_LEVELS} levels, but this ordered "
+            f"factor has {count:,}. Use it as a number, or write factor(x, ordered = FALSE)."
+        )
+    names = (".L", ".Q", ".C", *(f"^{power}" for power in range(4, count)))
+    matrix = learn_polynomials(np.arange(float(count)), count - 1)[0]
     # Entries that are zero by symmetry must be exactly zero, or aliased columns would not show.
-    matrix = (matrix + matrix[::-1] * (-1) ** np.arange(1, degree + 1)) / 2
-    return Contrast(np.where(np.abs(matrix) < 1e-15, 0.0, matrix), names[:degree])
+    matrix = (matrix + matrix[::-1] * (-1) ** np.arange(1, count)) / 2
+    return Contrast(np.where(np.abs(matrix) < 1e-15, 0.0, matrix), names[: count - 1])
 
 
-SCHEMES: dict[str, Callable[[Sequence[str]], Contrast]] = {
+SCHEMES: dict[str, Callable[[int], Contrast]] = {
     "treatment": _treatment,
     "sum": _sum_to_zero,
     "helmert": _helmert,
     "poly": _polynomial,
-    "sas": lambda levels: _treatment(levels, len(levels) - 1),
+    "sas": lambda count: _treatment(count, count - 1),
 }
 
 
@@ -70,7 +77,7 @@ def scheme_named(name: str) -> str | None:
     return scheme if scheme in SCHEMES else None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class ContrastRule:
     """A user's choice of coding, to be applied once the levels are known."""
 
@@ -106,15 +113,17 @@ class ContrastRule:
     def width(self, level_count: int) -> int:
         return level_count - 1 if self.columns is None else min(self.columns, level_count)
 
-    def apply(self, levels: Sequence[str], name: str) -> Contrast:
+    def apply(self, count: int, name: str) -> Contrast:
+        width = self.width(count)
         if isinstance(self.choice, Contrast):
-            contrast = _completed(self.choice, len(levels), self.width(len(levels)), name)
+            matrix, names = _completed(self.choice, count, width, name)
         else:
-            labels = _numbered(len(levels)) if self.numbered else levels
-            scheme = SCHEMES[self.choice]
-            contrast = scheme(labels) if self.base is None else _treatment(labels, self.base)
-        width = self.width(len(levels))
-        return Contrast(contrast.matrix[:, :width], contrast.names[:width])
+            matrix, names = (
+                SCHEMES[self.choice](count) if self.base is None else _treatment(count, self.base)
+            )
+        if self.numbered:
+            names = tuple(str(each + 1) if isinstance(each, int) else each for each in names)
+        return Contrast(matrix[:, :width], names[:width])
 
 
 def _completed(given: Contrast, level_count: int, width: int, name: str) -> Contrast:

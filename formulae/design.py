@@ -11,11 +11,9 @@ rows and columns X has. Working on those, and not on X, is what makes large fits
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,68 +22,52 @@ from . import limits
 from .arrays import Floats, Ints, Rows
 from .coding import CodedTerm
 from .errors import DataError
+from .layout import Layout, Product
 from .patsy_bridge import build_matrix
 from .values import Factor, Value, as_floats, match_levels, same_values
 
-# The numeric columns that are multiplied, each as (variable, column of that variable).
-Product: TypeAlias = tuple[tuple[str, int], ...]
-
 _WINDOW_ENTRIES = 2**19  # a few megabytes, so that a window stays in the processor's cache
 _WIDEST_WINDOW_ENTRIES = 2**23
-_SMALL_GRID = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    terms: tuple[CodedTerm, ...]
+    layout: Layout
     values: Mapping[str, Value]  # with no missing value
     length: int
 
-    @cached_property
+    @property
+    def terms(self) -> tuple[CodedTerm, ...]:
+        return self.layout.terms
+
+    @property
     def width(self) -> int:
-        return sum(term.width for term in self.terms)
+        return len(self.layout.product_of)
+
+    @property
+    def term_columns(self) -> list[range]:
+        return self.layout.term_columns
 
     @cached_property
     def column_names(self) -> list[str]:
-        return [name for term in self.terms for name in term.column_names()]
-
-    @cached_property
-    def term_columns(self) -> list[range]:
-        """The columns of each term."""
-        spans, start = [], 0
-        for term in self.terms:
-            spans.append(range(start, start := start + term.width))
-        return spans
+        return [name for term in self.terms for name in term.column_names(self.values)]
 
     @cached_property
     def factors(self) -> dict[str, Factor]:
-        labels = (part.variable for term in self.terms for part in term.parts)
+        labels = self.layout.level_counts
         return {label: v for label in labels if isinstance(v := self.values[label], Factor)}
 
-    @cached_property
-    def _products(self) -> tuple[list[Product], Ints]:
-        numbering: dict[Product, int] = {}
-        product_of = []
-        for term in self.terms:
-            numeric = [
-                (at, part.variable) for at, part in enumerate(term.parts) if part.coding is None
-            ]
-            if not numeric:
-                product_of += [numbering.setdefault((), len(numbering))] * term.width
-                continue
-            for choice in term.columns():
-                product = tuple(sorted((label, choice[at]) for at, label in numeric))
-                product_of.append(numbering.setdefault(product, len(numbering)))
-        return list(numbering), np.array(product_of, np.intp)
+    def with_terms(self, terms: Iterable[CodedTerm]) -> Design:
+        """Other columns from the same variables."""
+        return Design(Layout(tuple(terms)), self.values, self.length)
 
     @property
     def products(self) -> list[Product]:
-        return self._products[0]
+        return self.layout.products
 
     @property
     def product_of(self) -> Ints:
-        """For each design column, which of `products` it is a multiple of."""
-        return self._products[1]
+        return self.layout.product_of
 
     def product_values(self, rows: Rows, out: Floats) -> None:
         """Write the products for some rows into the first columns of `out`."""
@@ -103,14 +85,10 @@ class Design:
                 else:
                     numbers.take(rows, out=target, mode="clip")
 
-    def coding(self, levels: Mapping[str, Ints], cells: int) -> Floats:
-        """One row of constants for each cell, given each factor's level in each cell."""
-        return build_matrix(self.terms, levels, {}, cells)
-
     def windows(self) -> Iterator[Window]:
         """The rows in stretches that are small enough to work on at once."""
         width = len(self.products) + 1
-        cells = math.prod(len(factor.levels) for factor in self.factors.values())
+        cells = self.layout.cell_count
         # With many cells, a window must be long for each cell to have several rows in it.
         entries = min(max(_WINDOW_ENTRIES, 16 * cells * width**2), _WIDEST_WINDOW_ENTRIES)
         step = max(min(entries // width, max(2**15, 64 * cells * width)), 1)
@@ -162,11 +140,11 @@ class Design:
             elif isinstance(value, Factor) or value.values.size != len(rows) * known.values[0].size:
                 raise DataError(f"{label} is of another kind in the new data than in the fit.")
             matched[label] = value
-        return Design(self.terms, matched, len(rows))
+        return Design(self.layout, matched, len(rows))
 
     def reordered(self, order: Ints) -> Design:
         values = {label: value.take(order) for label, value in self.values.items()}
-        return Design(self.terms, values, len(order))
+        return Design(self.layout, values, len(order))
 
     def terms_also_in(self, other: Design) -> set[int]:
         """The positions of the terms that another design has too, with the very same columns."""
@@ -195,7 +173,7 @@ class Design:
             CodedTerm(tuple(part._replace(variable=renamed[part.variable]) for part in term.parts))
             for term in other.terms
         ]
-        return Design((*self.terms, *added), values, self.length)
+        return Design(Layout((*self.terms, *added)), values, self.length)
 
 
 def _stretches(length: int, width: int) -> Iterator[slice]:
@@ -213,24 +191,26 @@ class Window:
         self.length: int = rows.stop - rows.start
         self.cell: Ints = np.zeros(self.length, np.intp)
         self.cell_count = 1
-        self.levels: dict[str, Ints] = {}  # each factor's level in each cell
-        for label, factor in design.factors.items():
-            self._split_by(label, factor.codes[rows], len(factor.levels))
+        self._levels: dict[str, Ints] = {}  # each factor's level in each cell
+        for label, level_count in design.layout.level_counts.items():
+            self.cell = self.cell * level_count + design.factors[label].codes[rows]
+            self.cell_count *= level_count
+            if design.layout.every_coding is None:
+                self._keep_occupied_cells(label, level_count)
 
-    def _split_by(self, label: str, codes: Ints, level_count: int) -> None:
-        self.cell = self.cell * level_count + codes
-        if self.cell_count * level_count <= _SMALL_GRID:
-            present = np.arange(self.cell_count * level_count)
-        else:  # number only the combinations that occur
-            self.cell, present = pd.factorize(self.cell)
-        before, level = np.divmod(present, level_count)
-        self.levels = {name: levels[before] for name, levels in self.levels.items()}
-        self.levels[label] = level
-        self.cell_count = len(present)
+    def _keep_occupied_cells(self, newest: str, level_count: int) -> None:
+        """There are too many possible cells to code them all, so number only those that occur."""
+        self.cell, occupied = pd.factorize(self.cell)
+        before, level = np.divmod(occupied, level_count)
+        self._levels = {label: levels[before] for label, levels in self._levels.items()}
+        self._levels[newest] = level
+        self.cell_count = len(occupied)
 
     def coding(self, cells: Rows) -> Floats:
-        levels = {label: levels[cells] for label, levels in self.levels.items()}
-        return self.design.coding(levels, len(next(iter(levels.values()))) if levels else 1)
+        layout = self.design.layout
+        if layout.every_coding is not None:
+            return layout.every_coding[cells]
+        return layout.coding({label: levels[cells] for label, levels in self._levels.items()})
 
     def product_values(self, order: Ints | None = None, spare: int = 0) -> Floats:
         """The products for each row, in `order` if given, and `spare` more columns to fill."""
@@ -241,14 +221,15 @@ class Window:
     def expand(self, products: Floats, cell: Ints) -> Iterator[tuple[slice, Floats]]:
         """Rows of products as blocks of design rows. Spare columns are carried along."""
         design = self.design
-        spare = range(len(design.products), products.shape[1])
-        source = np.concatenate([design.product_of, spare]).astype(np.intp)
+        source = np.concatenate(
+            [design.product_of, np.arange(len(design.products), products.shape[1])]
+        )
         few_cells = self.cell_count * design.width <= _WIDEST_WINDOW_ENTRIES // 4
-        every_coding = self.coding(slice(None)).T if few_cells and self.levels else None
+        every_coding = self.coding(slice(None)).T if few_cells else None
         for rows in _stretches(len(cell), design.width):
             block = products[rows].T[source]
-            if every_coding is not None:
-                block[: design.width] *= every_coding.take(cell[rows], axis=1)
-            elif self.levels:
+            if every_coding is None:
                 block[: design.width] *= self.coding(cell[rows]).T
+            elif self.cell_count > 1:
+                block[: design.width] *= every_coding.take(cell[rows], axis=1)
             yield rows, block.T

@@ -42,11 +42,11 @@ class ModelFrame:
     def __len__(self) -> int:
         return len(self.index)
 
-    @cached_property
+    @property
     def response(self) -> Floats:
         return as_floats(self.variables[self.response_label])
 
-    @cached_property
+    @property
     def weights(self) -> Floats | None:
         return as_floats(self.variables[WEIGHTS]) if WEIGHTS in self.variables else None
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .caller import Caller
-from .coding import Coder, model_variables
+from .coding import model_variables
 from .design import Design
 from .errors import DataError
 from .frame import ModelFrame, NewData, build_frame, training_evaluator
+from .layout import layout_for
 from .terms import Terms, model_terms
 from .values import Value, as_floats, as_vector
 
@@ -28,8 +29,7 @@ class Model:
     @classmethod
     def of(cls, terms: Terms, frame: ModelFrame, contrasts: Mapping[str, Any] | None) -> Model:
         values = model_variables(frame, terms, contrasts)
-        coded = Coder(values).code(terms.terms, terms.intercept)
-        return cls(terms, frame, Design(coded, values, len(frame)))
+        return cls(terms, frame, Design(layout_for(terms, values), values, len(frame)))
 
     @cached_property
     def offset(self) -> Floats | None:

@@ -58,7 +58,7 @@ def build_matrix(
                 )
             factors.append(lookups[label])
             if coding is not None:
-                matrices[lookups[label]] = patsy.ContrastMatrix(coding, suffixes)
+                matrices[lookups[label]] = patsy.ContrastMatrix(coding, list(map(str, suffixes)))
         subterms.append(patsy.SubtermInfo(factors, matrices, term.width))
     width = sum(term.width for term in terms)
     if not lookups:  # with no variable, patsy cannot know how many rows there are

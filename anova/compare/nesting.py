@@ -45,7 +45,7 @@ def terms_outside(reduced: LinearFit, full: LinearFit, order: Ints | None) -> li
         return []
 
     columns = [column for at in doubtful for column in design.term_columns[at]]
-    extra = Design(tuple(design.terms[at] for at in doubtful), design.values, design.length)
+    extra = design.with_terms(design.terms[at] for at in doubtful)
     remainders, noise = _beyond(full, extra, np.zeros(design.length) if shift is None else shift)
     # Each column is judged by what it adds to its own model, so a large mean hides nothing.
     own = np.full(design.width, np.inf)

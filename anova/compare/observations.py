@@ -80,6 +80,6 @@ def _what_differs(a: ModelFrame, b: ModelFrame, numbers: tuple[int, int]) -> str
     cure = "Refit both with the same data= and the same subset=."
     if incomplete:
         condition = " & ".join(f"!is.na({label})" for label in incomplete)
-        cure = f"Refit both on the rows that they share: add subset={condition!r}, or use data.dropna()."
+        cure = f"Refit both on the rows they share: add subset={condition!r}, or use data.dropna()."
     counts = f"{plural(len(a), 'row')} and {plural(len(b), 'row')}"
     return " ".join([f"{pair} were fitted to different rows ({counts}).", *reasons, cure])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from scipy import special
 
-from ...formulae.coding import Coder
+from ...formulae.coding import Coder, Shape
 from ...formulae.errors import FormulaError, check_choice, listing
 from ...formulae.syntax import deparse
 from ...formulae.terms import Term, Terms
@@ -40,7 +40,7 @@ class Moves:
 
     def __init__(self, widest: LinearFit, scale: float, k: float) -> None:
         self.submodels = Submodels(widest)
-        self.coder = Coder(widest.model.design.values)
+        self.coder = Coder({k: Shape.of(v) for k, v in widest.model.design.values.items()})
         self.frame, self.scale, self.k = widest.frame, scale, k
 
     def deletions(self, model: Terms, dropped: Sequence[Term]) -> list[Move]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from ...formulae.arrays import Floats
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
-from ...formulae.values import Value
 from ..linear.fit import LinearFit
 from ..linear.solve import Solution, solve_columns
 
@@ -31,14 +30,10 @@ class Submodels:
         self.design, self.triangle = design, triangle
         self.columns = {term.key: span for term, span in zip(design.terms, design.term_columns)}
 
-    @property
-    def values(self) -> Mapping[str, Value]:
-        return self.design.values
-
     def _columns_of(self, terms: Sequence[CodedTerm]) -> list[int]:
         # Only a model without an intercept, or without a main effect, can code a term anew.
         if recoded := [term for term in terms if term.key not in self.columns]:
-            design = Design((*self.design.terms, *recoded), self.values, self.design.length)
+            design = self.design.with_terms((*self.design.terms, *recoded))
             self._adopt(design, self.fit.factorise(design))
         return [column for term in terms for column in self.columns[term.key]]
 

@@ -115,7 +115,7 @@ def arithmetic(
         blocks.append(
             Sentence(
                 [
-                    f"One coefficient is added, so this is also the t test of {subject}: ",
+                    f"One coefficient is added, so this is the t test of {subject}: ",
                     _math(f"F = t² = ({value})²", f"F = t^2 = ({value})^2"),
                     ".",
                 ]

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from ...formulae.design import Product
 from ...formulae.errors import RStyleError
+from ...formulae.layout import Product
 from ...formulae.parser import parse
 from ...formulae.syntax import Call, Chain, Name, Node, Unary
 from ...formulae.values import Matrix
@@ -89,9 +89,7 @@ def equations(model: Fit, digits: int = 2) -> Equations:
             .to_numpy()
         )
         cells = cells[np.lexsort(cells.T[::-1])]
-    shares = design.coding(dict(zip(design.factors, cells.T)), len(cells)) * np.nan_to_num(
-        fit.estimates
-    )
+    shares = design.layout.coding(dict(zip(design.factors, cells.T))) * np.nan_to_num(fit.estimates)
     expansions = pd.DataFrame([_expanded(product, fit) for product in design.products]).fillna(0)
     slopes = shares @ expansions.to_numpy(float)[design.product_of]
     names = list(expansions.columns)
