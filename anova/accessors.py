@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..formulae.errors import RStyleError, check_choice, check_probability, quoted
 from ..formulae.number_text import format_numbers
+from .display.tables import labels
 from .fit import Fit, Summary, require_fit
 from .linear.fit import LinearFit, require_linear
 
@@ -174,4 +175,9 @@ def confint(
         headers = [f"{text} %" for text in format_numbers(percents, 3, scientific=False)]
     else:
         headers = [f"{round(percent, 1):g}%" for percent in percents]
-    return pd.DataFrame(fit.confidence_limits(which, level), [fit.names[j] for j in which], headers)
+    return pd.DataFrame(
+        fit.confidence_limits(which, level),
+        labels(fit.names[j] for j in which),
+        labels(headers),
+        copy=False,
+    )

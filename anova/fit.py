@@ -16,7 +16,7 @@ from ..formulae.errors import RStyleError, warn
 from ..formulae.frame import ModelFrame
 from ..formulae.syntax import Chain
 from .display.numbers import Column
-from .display.tables import data_frame
+from .display.tables import data_frame, labels
 from .display.views import TableView, View
 from .origin import Origin
 
@@ -73,7 +73,7 @@ class Fit(View):
 
     @property
     def coefficients(self) -> pd.Series[float]:
-        return pd.Series(self.estimates, self.names, copy=True)
+        return pd.Series(self.estimates, labels(self.names), copy=True)
 
     @property
     def fitted_values(self) -> pd.Series[float]:

@@ -16,6 +16,7 @@ MISSING = ("", "NA")
 # Among numbers these can only mean "missing"; among labels they are labels.
 _MISSING_NUMBER = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "—", "–"}
 _LOGICALS = {"TRUE": True, "FALSE": False, "T": True, "F": False}
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _INVISIBLE = str.maketrans("\u00a0\u202f\u2009", "   ", "\ufeff\u200b")
 
 
@@ -35,6 +36,8 @@ _PLAIN = {
 def clean(cell: str) -> str:
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).translate(_INVISIBLE)
+        if looks_numeric(narrow := cell.translate(_FULL_WIDTH).strip()):
+            return narrow
     return cell.strip()
 
 

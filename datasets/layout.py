@@ -9,7 +9,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import methodcaller
 
+import numpy as np
+
+from ..formulae.arrays import Ints
 from ..formulae.errors import DataError
 from .cells import clean, looks_numeric
 
@@ -29,9 +33,17 @@ def records(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
 
 
+def cell_counts(text: str, separator: str) -> Ints:
+    """The number of cells on each line. Without quotation marks, counting separators will do."""
+    if '"' in text:
+        return np.fromiter(map(len, records(text, separator)), np.intp)
+    lines = text.removesuffix("\n").split("\n")
+    return np.fromiter(map(methodcaller("count", separator), lines), np.intp) + 1
+
+
 def find_layout(text: str) -> Layout:
-    samples = {mark: _sample(text, mark) for mark in _SEPARATORS}
-    separator = max(_SEPARATORS, key=lambda mark: _lines_that_agree(samples[mark]))
+    samples = {mark: _sample(text, mark) for mark in _SEPARATORS if mark in text or mark == ","}
+    separator = max(samples, key=lambda mark: _lines_that_agree(samples[mark]))
     rows = samples[separator]
     if not rows:
         raise DataError("The file is empty.")
@@ -47,7 +59,7 @@ def find_layout(text: str) -> Layout:
         firsts = [cells[0] for cells in body]
         if len(set(firsts)) == len(firsts) and (len(names) > 1 or separator != ","):
             names = ["", *names]  # R's write.table gives the row names no heading at all
-    _check_header(names, body, lines[start:])
+    _check_header(names, body[:10], lines[start:])
     return Layout(separator, lines[start], names, body)
 
 
@@ -73,7 +85,8 @@ def _header_position(rows: dict[int, list[str]]) -> int:
     lines, cells = list(rows), list(rows.values())
     usual = Counter(map(_filled, cells[-50:])).most_common(1)[0][0]
     needed = 1 if usual == 1 else max(2, usual - 1)
-    start = next((at for at, row in enumerate(cells) if _filled(row) >= needed), 0)
+    full_enough = (_filled(row) + (not row[0] and all(row[1:])) >= needed for row in cells)
+    start = next((at for at, is_full in enumerate(full_enough) if is_full), 0)
     # A title can hold a separator. It still has fewer cells than the header, or a gap below it.
     for at in range(start + 1, min(start + 10, len(cells) - 1)):
         if any(map(looks_numeric, cells[at])):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import os
+import re
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,11 @@ import pandas as pd
 
 from ..formulae.errors import DataError, check_choice, plural
 from .cells import MISSING, clean, convert, evident_marks
-from .layout import Layout, find_layout, records
+from .layout import Layout, cell_counts, find_layout, records
 
+# From pandas 3.1 on, every number is read to its last digit without being asked.
+_IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 _WORKBOOKS = {".xlsx", ".xls", ".xlsm", ".ods", ".numbers"}
 _SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
@@ -62,21 +66,27 @@ def _read_text(path: Path) -> str:
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or "\0" in (text := str(match)):
         raise DataError(f'{path} is not text that can be read. Save it as "CSV UTF-8".')
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return (
+        re.sub(r"(?m)^```.*$", "", text) if text.startswith("```") else text
+    )  # pasted from a page
 
 
 def _file_decimal(layout: Layout) -> str | None:
-    marks = evident_marks(cell for row in layout.sample for cell in row)
+    cells = {cell for row in layout.sample for cell in row}
+    if not any("," in cell for cell in cells):
+        return None
+    marks = evident_marks(cells)
     if len(marks) == 1:
         return marks.pop()
     # Semicolons are used where the comma is the decimal mark.
-    has_points = any("." in cell and cell[-1].isdigit() for row in layout.sample for cell in row)
+    has_points = any("." in cell and cell[-1].isdigit() for cell in cells)
     return "," if layout.separator == ";" and not marks and not has_points else None
 
 
 def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
     """The cells below the header, by column position and line number."""
-    widths = np.fromiter(map(len, records(text, layout.separator)), np.intp)[layout.header_line :]
+    widths = cell_counts(text, layout.separator)[layout.header_line :]
     width = max(widths.max(initial=0), len(layout.names))
     body: pd.DataFrame = pd.read_csv(
         io.StringIO(text),
@@ -91,7 +101,7 @@ def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
         na_values=list(MISSING),
         decimal="," if decimal == "," and layout.separator != "," else ".",
         dtype=object if decimal == "," and layout.separator == "," else None,
-        float_precision="round_trip",
+        **_EXACT_FLOATS,
         low_memory=False,
     )
     body.index += layout.header_line + 1

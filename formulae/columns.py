@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from .errors import DataError, plural, quoted
 from .number_text import format_number
@@ -42,7 +43,7 @@ def _library(thing: object) -> str:
 def is_table(thing: object) -> bool:
     if isinstance(thing, pd.DataFrame | Mapping):
         return True
-    return _library(thing) in ("polars", "pyarrow") and hasattr(thing, "schema")
+    return _library(thing) in ("polars", "pyarrow") and hasattr(type(thing), "schema")
 
 
 class Table:
@@ -110,7 +111,7 @@ def to_value(column: Any, name: str) -> Value:
     """A column, list or scalar as a value. It may still share memory with the column."""
     if isinstance(column, pd.DataFrame):
         return _matrix(column.to_numpy(), [str(label) for label in column.columns], name)
-    if type(column) is not np.ndarray and not isinstance(column, pd.Series | pd.Categorical):
+    if type(column) is not np.ndarray and not isinstance(column, pd.Series | ExtensionArray):
         column = _as_array(column, name)
     if column.ndim > 2:
         raise DataError(f"{name} has {column.ndim} dimensions, but a column has one.")
@@ -121,6 +122,9 @@ def to_value(column: Any, name: str) -> Value:
         return Numbers(np.asarray(column, float).reshape(-1), _NUMBER_KINDS[dtype.kind])
     if isinstance(column, pd.Categorical):
         return _from_categorical(column)
+    if isinstance(dtype, pd.StringDtype):
+        codes, distinct = column.factorize()
+        return Factor(codes, tuple(np.asarray(distinct, object).tolist()), "text")
     return _from_series(pd.Series(column, copy=False), name)
 
 

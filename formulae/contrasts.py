@@ -83,7 +83,7 @@ class ContrastRule:
 
     choice: str | Contrast
     base: int | None = None  # position of the baseline level, from 0
-    numbered: bool = False  # R names columns by number when it is handed the contrast function
+    numbered: bool = False  # contr.treatment(3) does not know the levels, so it numbers them
     columns: int | None = None
 
     @classmethod

@@ -28,6 +28,7 @@ from .values import Factor, Value, as_floats, match_levels, same_values
 
 _WINDOW_ENTRIES = 2**19  # a few megabytes, so that a window stays in the processor's cache
 _WIDEST_WINDOW_ENTRIES = 2**23
+_SMALL_ENTRIES = 2**13
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +105,8 @@ class Design:
 
     def times(self, coefficients: Floats) -> Floats:
         """X @ coefficients, without forming X."""
+        if 0 < self.length * self.width <= _SMALL_ENTRIES:
+            return np.concatenate([block @ coefficients for _, block in self.blocks()])
         result = np.zeros(self.length)
         order = np.argsort(self.product_of, kind="stable")
         starts = np.searchsorted(self.product_of[order], np.arange(len(self.products)))

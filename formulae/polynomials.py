@@ -43,9 +43,9 @@ def learn_polynomials(x: Floats, degree: int) -> tuple[Floats, Recurrence]:
     for j in range(1, degree + 1):
         raised = (x - centre) * basis[:, j - 1]
         for _ in range(2):  # the second pass removes what rounding left of the overlap
-            overlap = raised @ basis[:, :j]
-            raised -= basis[:, :j] @ overlap
+            overlap = np.einsum("i,ij", raised, basis[:, :j])
+            raised -= np.einsum("ij,j", basis[:, :j], overlap)
             overlaps[:j, j - 1] += overlap
-        overlaps[j, j - 1] = np.linalg.norm(raised)
+        overlaps[j, j - 1] = np.sqrt(np.einsum("i,i", raised, raised))
         basis[:, j] = raised / overlaps[j, j - 1]
     return basis[:, 1:], Recurrence(centre, constant, overlaps)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from .errors import FormulaError
@@ -158,6 +158,7 @@ class Call(Node):
         return self.arguments
 
 
+@lru_cache(maxsize=1024)
 def backticked(name: str) -> str:
     """A name as it must be typed in a formula."""
     if re.fullmatch(NAME_PATTERN, name) and name not in _RESERVED and name[0] != "_":

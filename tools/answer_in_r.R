@@ -31,11 +31,31 @@ numbers <- function(x) {
        values = I(sprintf("%.15g", as.double(x))))
 }
 
+# Type II sums of squares by refitting: a second opinion on car, which can misjudge a rank.
+type_two_by_refitting <- function(fit) {
+  x <- model.matrix(fit)
+  frame <- model.frame(fit)
+  y <- model.response(frame) - if (is.null(fit$offset)) 0 else fit$offset
+  w <- if (is.null(fit$weights)) rep(1, length(y)) else fit$weights
+  within <- attr(terms(fit), "factors") > 0
+  without <- function(terms) {
+    refit <- lm.wfit(x[, !attr(x, "assign") %in% terms, drop = FALSE], y, w)
+    c(sum(w * refit$residuals^2), -refit$rank)
+  }
+  gains <- sapply(seq_len(ncol(within)), function(term) {
+    relatives <- which(colSums(within[within[, term], , drop = FALSE]) == sum(within[, term]))
+    gain <- without(relatives) - without(setdiff(relatives, term))
+    if (gain[2] == 0) c(NA, 0) else gain
+  })
+  unname(rbind(t(gains), c(deviance(fit), fit$df.residual)))
+}
+
 ask <- function(code, data, printed, shuffle = FALSE) {
   if (shuffle) data$d <- data$d[sample(nrow(data$d)), ]
+  list2env(data, globalenv())  # step() and update() look for the data there
   tryCatch({
     text <- capture.output({
-      result <- suppressMessages(eval(str2lang(code), data))
+      result <- suppressMessages(eval(str2lang(code), globalenv()))
       if (printed) print(result)
     })
     list(text = if (printed) paste(text, collapse = "\n"), numbers = numbers(result))

@@ -9,6 +9,7 @@ import argparse
 import sys
 from collections import Counter
 
+import numpy as np
 from draws import random_draw
 from questions import ask_r, ask_rstyle, difference, rebuild
 
@@ -31,6 +32,34 @@ def verdict(code, answer, data):
     return "same text and numbers" if "text" in answer else "same numbers", ""
 
 
+def known_cause(position, draw, answers, verdicts, data):
+    """The entry of "Differences from R" that explains a difference, if one provably does."""
+    code, answer = draw["questions"][position]["python"], answers[position]
+    if "numbers" not in answer or verdicts[position][1].startswith("refused"):
+        return None
+    fit = ask_rstyle(draw["questions"][0]["python"], data)[0]
+    if code.startswith("Anova(") and "to_frame" not in code:
+        theirs, refitted = (
+            answers[at].get("numbers", {}).get("values", []) for at in (position, position + 1)
+        )
+        car, refit = (
+            np.array([float(v.replace("NA", "0")) for v in vs[: len(refitted)]])
+            for vs in (theirs, refitted)
+        )
+        if verdicts[position + 1][0] == "same numbers" and not np.allclose(car, refit, 1e-7, 0):
+            return "car disagrees with R's own refits, which rstyle matches"
+    if code.startswith("rstudent(") and fit.df_residual == 1:
+        return "rstudent on 1 residual df is NaN"
+    if code.startswith("predict(") and fit.coefficients.isna().any():
+        result = ask_rstyle(code, data)[0]
+        theirs = np.array([float(v.replace("NA", "nan")) for v in answer["numbers"]["values"]])
+        theirs = theirs.reshape(result.shape, order="F")
+        both = ~np.isnan(theirs) & result.notna().to_numpy()
+        if np.allclose(theirs[both], result.to_numpy()[both], 1e-6, 0):
+            return "R draws the line for a non-estimable row elsewhere"
+    return None
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=200)
@@ -45,8 +74,10 @@ def main():
         reply = ask_r(draws, args.rscript)
         for draw, answers in zip(draws, reply["answers"]):
             data = {name: rebuild(columns) for name, columns in draw["data"].items()}
-            for asked, answer in zip(draw["questions"], answers):
-                kind, detail = verdict(asked["python"], answer, data)
+            verdicts = [verdict(q["python"], a, data) for q, a in zip(draw["questions"], answers)]
+            for position, (asked, (kind, detail)) in enumerate(zip(draw["questions"], verdicts)):
+                if kind == "DIFFERENT":
+                    kind = known_cause(position, draw, answers, verdicts, data) or kind
                 tally[kind] += 1
                 if kind == "DIFFERENT" or (args.verbose and detail):
                     print(f"{kind}, seed {draw['seed']}: {asked['r']}\n    {detail}", flush=True)

@@ -82,6 +82,11 @@ def random_draw(seed):
     wider = f"lm(«{response} ~ {right} + I(u^2) + flag», data = d{options})"
     questions = [
         *(question(code.format(fit)) for code in ("{}", "summary({})", "anova({})", "Anova({})")),
+        question(
+            f"Anova({fit}).to_frame().iloc[:, :2]",
+            question(f"type_two_by_refitting({fit})")["r"],
+            printed=False,
+        ),
         question(f"anova({fit}, {wider})"),
         question(f'drop1({fit}, test = "F")'),
         # R's add1 loses any term that update() respells, so it is given the respelt formula.

@@ -96,4 +96,5 @@ def extractAIC(model: LinearFit, scale: float = 0, k: float = 2) -> tuple[int, f
     2
     """
     fit = require_linear(model, "extractAIC")
-    return fit.rank, selection_score(fit.rss, fit.rank, len(fit.frame), scale, k)
+    used_df = len(fit.frame) - fit.df_residual  # as in R, a row with weight 0 counts here
+    return used_df, selection_score(fit.rss, used_df, len(fit.frame), scale, k)

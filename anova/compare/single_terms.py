@@ -69,6 +69,10 @@ class Moves:
     def score(self, move: Move) -> float:
         return selection_score(move.rss, move.rank, len(self.frame), self.scale, self.k)
 
+    def extracted_aic(self, move: Move) -> float:
+        """The score as `extractAIC` gives it, which counts rows with weight 0 as coefficients."""
+        return self.score(move) + self.k * (len(self.frame) - self.frame.observations)
+
     def table(
         self, heading: Sequence[Block], moves: Sequence[Move], test: str | None
     ) -> AnovaTable:

@@ -60,7 +60,7 @@ def step(
     def visit(title: str, terms: Terms, change: str) -> Move:
         current = moves.deletions(terms, [])[0]._replace(label=change)
         if trace:
-            score = format_number(round(moves.score(current), 2))
+            score = format_number(round(moves.extracted_aic(current), 2))
             print(f"{title}:  AIC={score}\n{deparse(terms.formula, wrap=True)}\n")
         return current
 
@@ -130,6 +130,6 @@ def _path_table(path: list[Move], moves: Moves) -> pd.DataFrame:
             "Deviance": rss.diff().abs(),
             "Resid. Df": residual_df,
             "Resid. Dev": rss,
-            "Cp" if moves.scale > 0 else "AIC": [moves.score(move) for move in path],
+            "Cp" if moves.scale > 0 else "AIC": [moves.extracted_aic(move) for move in path],
         }
     )

@@ -109,7 +109,7 @@ def _compare(fit: LinearFit, term: CodedTerm, level: float, ordered: bool) -> pd
             "Choose other terms with which=."
         )
     labels, rows = averaged_rows(design, factors)
-    means = rows @ np.nan_to_num(fit.estimates)
+    means = rows @ fit.estimates_or_0
     order = np.argsort(means, kind="stable") if ordered else np.arange(count)
     first, second = (order[positions] for positions in np.triu_indices(count, 1))
     spread = rows[:, solution.kept] @ solution.r_inverse

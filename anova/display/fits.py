@@ -74,7 +74,10 @@ def aov_fit(
     sigma: float | None,
     notes: Sequence[str],
 ) -> list[Block]:
-    cells = list(zip(format_numbers(zap_small(squares, 7)), format_numbers(df)))
+    sums = format_numbers(zap_small(squares, 7))
+    cells = [
+        (cell.rjust(max(map(len, sums))), count) for cell, count in zip(sums, format_numbers(df))
+    ]
     return [
         Title("Call:"),
         Code(call, lead="   "),

@@ -89,6 +89,7 @@ def arithmetic(
     cells: TableCells, p: str, t: tuple[str | None, float] | None, is_linear: bool
 ) -> list[Block]:
     c = cells
+    above, below = f"{c.squares} / {c.df}", f"{c.rss_full} / {c.df_full}"
     blocks: list[Block] = [
         Title("3. Test"),
         Sentence(
@@ -100,8 +101,8 @@ def arithmetic(
         Sentence(
             [
                 _math(
-                    f"F = ({c.squares} / {c.df}) / ({c.rss_full} / {c.df_full}) = {c.f}",
-                    rf"F = \displaystyle\frac{{{c.squares} / {c.df}}}{{{c.rss_full} / {c.df_full}}} = {c.f}",
+                    f"F = ({above}) / ({below}) = {c.f}",
+                    rf"F = \displaystyle\frac{{{above}}}{{{below}}} = {c.f}",
                 ),
                 f" on {c.df} and {c.df_full} df, which gives ",
                 _math(f"p {p}"),

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -62,9 +63,19 @@ def named_vector(names: Sequence[str], values: Column, digits: int, gap: int = 1
     return Grid(None, names, [[cell] for cell in format_numbers(values, digits)], gap)
 
 
+def labels(names: Iterable[object]) -> pd.Index[Any]:
+    """An index of text. Naming the dtype saves pandas most of the work of making it."""
+    return pd.Index(list(names), dtype="str")
+
+
 def data_frame(rows: Sequence[object], columns: Mapping[str, Column]) -> pd.DataFrame:
     numbers = np.array(list(columns.values()), float).reshape(len(columns), len(rows))
-    return pd.DataFrame(numbers.T, index=list(rows), columns=list(columns))
+    return pd.DataFrame(
+        numbers.T,
+        index=rows if isinstance(rows, range) else labels(rows),
+        columns=labels(columns),
+        copy=False,
+    )
 
 
 @dataclass(frozen=True, repr=False, eq=False)

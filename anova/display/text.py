@@ -58,7 +58,7 @@ def _width(text: str) -> int:
 
 
 def _right(text: str, width: int) -> str:
-    return " " * (width - _width(text)) + text
+    return text.rjust(width) if text.isascii() else " " * (width - _width(text)) + text
 
 
 def _vector(grid: Grid) -> Iterator[str]:

@@ -43,10 +43,10 @@ class LinearFit(Fit):
             estimates, self._residuals = refine(
                 solution, estimates, design, self.target, weights
             ) or (estimates, None)
-            if self.df_residual:
+            if self.df_residual and self._residuals is not None:
                 self.rss = float(np.square(self.weighted_residuals).sum())
-        self.estimates = np.full(design.width, np.nan)
-        self.estimates[solution.kept] = estimates
+        self.estimates, self.estimates_or_0 = np.full(design.width, np.nan), np.zeros(design.width)
+        self.estimates[solution.kept] = self.estimates_or_0[solution.kept] = estimates
         self._warn_if_nearly_aliased()
 
     def factorise(self, design: Design) -> Floats:
@@ -72,7 +72,7 @@ class LinearFit(Fit):
     @property
     def residual_values(self) -> Floats:
         if self._residuals is None:
-            self._residuals = self.target - self.model.design.times(np.nan_to_num(self.estimates))
+            self._residuals = self.target - self.model.design.times(self.estimates_or_0)
         if not self.df_residual:
             weights = self.frame.weights
             self._residuals[slice(None) if weights is None else weights > 0] = 0
@@ -81,6 +81,8 @@ class LinearFit(Fit):
     @cached_property
     def unscaled_covariance(self) -> Floats:
         kept, inverse = self.solution.kept, self.solution.r_inverse
+        if len(kept) == len(self.estimates):
+            return inverse @ inverse.T
         covariance = np.full((len(self.estimates),) * 2, np.nan)
         covariance[np.ix_(kept, kept)] = inverse @ inverse.T
         return covariance

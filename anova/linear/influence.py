@@ -43,17 +43,19 @@ class Influence:
     def sigma_without(self) -> Floats:
         """The residual standard error with each row left out."""
         fit = self.fit
-        rss = fit.rss - np.nan_to_num(fit.weighted_residuals**2 / self.spare)
+        rss = fit.rss - np.fmax(fit.weighted_residuals**2 / self.spare, 0)
         df = fit.df_residual - 1 if fit.df_residual > 1 else np.nan
         return np.asarray(np.sqrt(np.maximum(rss, 0) / df))
 
     @np.errstate(all="ignore")
     def standardised(self) -> Floats:
-        return self.fit.weighted_residuals / (self.fit.sigma * np.sqrt(self.spare))
+        return np.asarray(self.fit.weighted_residuals / (self.fit.sigma * np.sqrt(self.spare)))
 
     @np.errstate(all="ignore")
     def studentised(self) -> Floats:
-        return self.fit.weighted_residuals / (self.sigma_without() * np.sqrt(self.spare))
+        return np.asarray(
+            self.fit.weighted_residuals / (self.sigma_without() * np.sqrt(self.spare))
+        )
 
     @np.errstate(all="ignore")
     def cooks_distance(self) -> Floats:
@@ -61,7 +63,10 @@ class Influence:
 
     def per_row(self, values: Floats) -> pd.Series[float]:
         """As in R, a row with weight 0 is left out."""
-        series, weights = pd.Series(values, self.fit.frame.index), self.fit.frame.weights
+        series, weights = (
+            pd.Series(values, self.fit.frame.index, copy=False),
+            self.fit.frame.weights,
+        )
         return series if weights is None or weights.all() else series[weights > 0]
 
 

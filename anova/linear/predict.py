@@ -40,9 +40,7 @@ def _on_new_rows(
     rows, design, offset = fit.model.on(new)
     predicted, variances = np.full((2, len(new)), np.nan)
     with np.errstate(invalid="ignore"):  # an infinite predictor gives NaN, as in R
-        predicted[rows] = design.times(np.nan_to_num(fit.estimates)) + (
-            0 if offset is None else offset
-        )
+        predicted[rows] = design.times(fit.estimates_or_0) + (0 if offset is None else offset)
         if with_variances:
             variances[rows] = unscaled_variances(fit.solution, design)
         if fit.rank < design.width and len(rows):

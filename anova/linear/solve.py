@@ -41,9 +41,11 @@ class Solution:
     def effects(self) -> Floats:
         return self.rotated[:, -1]
 
-    @cached_property
+    @property
     def r(self) -> Floats:
-        return self.rotated[:, self.kept]
+        return (
+            self.rotated[:, :-1] if self.rank == len(self.lengths) else self.rotated[:, self.kept]
+        )
 
     @cached_property
     def r_inverse(self) -> Floats:
@@ -51,7 +53,11 @@ class Solution:
 
     @cached_property
     def aliased(self) -> Ints:
-        return np.delete(np.arange(len(self.lengths)), self.kept)
+        return (
+            self.kept[:0]
+            if self.rank == len(self.lengths)
+            else np.delete(np.arange(len(self.lengths)), self.kept)
+        )
 
     @cached_property
     def aliases(self) -> Floats:
@@ -61,8 +67,8 @@ class Solution:
     @cached_property
     def nearly_aliased(self) -> Ints:
         """Aliased columns whose remainder, though under the tolerance, is not rounding error."""
-        if self.rank == len(self.lengths):
-            return self.kept[:0]
+        if not len(self.aliased):
+            return self.aliased
         return self.aliased[self.remainders[self.aliased] > self.rounding_error(self.aliases)]
 
     def rounding_error(self, combinations: Floats) -> Floats:

@@ -31,8 +31,10 @@ def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float
         if weights is not None:
             products *= np.sqrt(weights[rows])[:, None]
         cell = window.cell
-        if order is not None or window.cell_count == 1:
+        if order is not None:
             products, cell = _shrink_cells(products, np.bincount(cell, minlength=window.cell_count))
+        elif window.cell_count == 1:  # the products are then the columns themselves
+            products, cell = triangle_of_matrix(products), cell[:1].repeat(products.shape[1])
         for _, block in window.expand(products, cell):
             triangle = fold(triangle, block)
     return triangle
@@ -41,7 +43,8 @@ def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float
 def fold(triangle: Floats, rows: Floats) -> Floats:
     """The triangle of `triangle` stacked on `rows`. Both may be overwritten."""
     width = len(triangle)
-    panel = min(width, 8 if width < 100 else 32)
+    # Narrow panels and stretches that fit the processor's cache were the fastest when measured.
+    panel = min(width, 4 if width < 32 else 8 if width < 100 else 16 if width < 500 else 32)
     step = max(2**15 // width, 4 * width, 256)
     for start in range(0, len(rows), step):
         triangle = lapack.dtpqrt(0, panel, triangle, rows[start : start + step], 1, 1)[0]

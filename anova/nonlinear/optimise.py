@@ -83,10 +83,11 @@ class Point:
 
     @property
     def step(self) -> Floats:
+        moves = self.linear.back_substitute(self.linear.effects)
+        if len(moves) == len(self.theta):
+            return moves
         step = np.zeros(len(self.theta))
-        step[np.flatnonzero(self.free)[self.linear.kept]] = self.linear.back_substitute(
-            self.linear.effects
-        )
+        step[np.flatnonzero(self.free)[self.linear.kept]] = moves
         return step
 
 
@@ -97,16 +98,14 @@ def point_at(problem: Problem, theta: Floats, iterations: int = 0) -> Point | No
     rss = float(downhill[-1])
     if not math.isfinite(downhill.sum()):
         return None
-    pressed = np.where(downhill[:-1] > 0, theta >= problem.upper, theta <= problem.lower)
-    movable = (
-        triangle_of_matrix(triangle[:, np.append(~pressed, True)]) if pressed.any() else triangle
-    )
+    free = np.where(downhill[:-1] > 0, theta < problem.upper, theta > problem.lower)
+    movable = triangle if free.all() else triangle_of_matrix(triangle[:, np.append(free, True)])
     linear = solve(movable, 1e-12, len(problem.y) + 1)
     explained = float(linear.effects @ linear.effects)
     # On noise-free data the residuals are rounding error, which no step can explain away.
-    noise = rounding_floor(float(np.square(triangle[:, :-1] * theta).sum()) + problem.size)
+    noise = rounding_floor(float((sizes := linear.lengths * theta[free]) @ sizes) + problem.size)
     offset = math.sqrt(explained / (linear.rss + noise / _AIM**2)) if explained else 0.0
-    return Point(theta, rss, triangle, ~pressed, linear, offset, iterations)
+    return Point(theta, rss, triangle, free, linear, offset, iterations)
 
 
 def gauss_newton(
@@ -150,8 +149,8 @@ def trust_region(problem: Problem, theta: Floats) -> Point | None:
         return filled
 
     size = math.sqrt(problem.size) or 1.0
-    if not free.any() or not math.isfinite(problem.rss(theta)):
-        return point_at(problem, theta)
+    if (here := point_at(problem, theta)) is None or not free.any():
+        return here
 
     def residuals(part: Floats) -> Any:
         return problem.residuals(whole(part)) / size
@@ -194,10 +193,13 @@ def _onto_kink(problem: Problem, point: Point) -> Point | None:
     def moved(shift: Floats, origin: Floats) -> Floats:
         return np.clip(origin + axes @ shift, problem.lower, problem.upper)
 
+    def objective(shift: Any, origin: Any) -> float:
+        return problem.rss(moved(shift, origin)) / point.rss
+
     options: Any = {"initial_simplex": simplex, "xatol": 1e-11, "fatol": 1e-14, "maxfev": 4000}
     for _ in range(10):
         found = minimize(
-            lambda shift, origin: problem.rss(moved(shift, origin)) / point.rss,
+            objective,
             simplex[0],
             (theta,),
             method="Nelder-Mead",
@@ -235,11 +237,6 @@ def converged(point: Point) -> bool:
 @np.errstate(all="ignore")
 def optimise(problem: Problem, start: Floats) -> Point:
     """The optimum, converged and identified, or a ConvergenceError that says why there is none."""
-    if point_at(problem, start) is None:
-        raise ConvergenceError(
-            "The curve is infinite or undefined at the start values. Choose a start that gives a "
-            "number for every row: look for a division by 0, or the log or root of a negative."
-        )
     failures = []
     for rescale in (False, True):
         origin = _rescaled(problem, start) if rescale else start
@@ -248,6 +245,12 @@ def optimise(problem: Problem, start: Floats) -> Point:
             if flaw is None and converged(point):
                 return point
             failures.append((point.rss, flaw, point.theta))
+        if not failures:
+            raise ConvergenceError(
+                "The curve is infinite or undefined at the start values. Choose a start that gives "
+                "a number for every row: look for a division by 0, or the log or root of a "
+                "negative."
+            )
     _, flaw, theta = min(failures, key=lambda failure: failure[0])
     reached = listing(f"{name} = {value:.4g}" for name, value in zip(problem.curve.names, theta))
     flaw = flaw or "The fit did not converge. Try start values nearer to the data."

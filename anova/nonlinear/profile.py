@@ -28,7 +28,9 @@ def profile_limit(
     bound = (problem.upper if reach > 0 else problem.lower)[position]
     farthest = (bound - centre) / reach
     inside, outside, theta = 0.0, math.inf, estimates  # distances are in multiples of `reach`
-    distance, crossed = min(1.0, farthest), False
+    # Short steps at first, so that the profile cannot leap across 0 onto another branch.
+    to_zero = -centre / reach if centre * reach < 0 else math.inf
+    distance, crossed, reached = min(1 / 3, max(to_zero / 2, 1 / 64), farthest), False, 0.0
     for _ in range(_MOST_STEPS):
         held = problem.holding(position, centre + distance * reach)
         guesses = (
@@ -36,22 +38,22 @@ def profile_limit(
         )
         start = min(guesses, key=held.rss)
         point = next((p for p in attempts(held, start, aim=1e-6) if p and converged(p)), None)
-        if point is None:
+        height = math.sqrt(max(point.rss - rss, 0) / rise) if point else 0.0
+        if point is None or height < reached - 1e-6:
             outside, newton = distance, math.nan
         else:
-            height = math.sqrt(max(point.rss - rss, 0) / rise)
             if abs(height - 1) < 1e-7:
                 return float(centre + distance * reach)
             if height < 1:
-                inside, theta = distance, point.theta
+                inside, theta, reached = distance, point.theta, height
             else:
                 outside, crossed = distance, True
             slope = -(point.triangle[:, -1] @ point.triangle[:, position]) * reach / (rise * height)
             newton = distance + (1 - height) / slope
         if inside >= min(farthest, 1e6) or outside - inside < 1e-9 * inside:
             break
-        fallback = (inside + outside) / 2 if math.isfinite(outside) else 4 * inside
+        fallback = (inside + outside) / 2 if math.isfinite(outside) else 2 * inside
         distance = min(
-            newton if inside < newton < min(outside, 4 * distance) else fallback, farthest
+            newton if inside < newton < min(outside, 2 * distance) else fallback, farthest
         )
     return float(centre + outside * reach) if crossed else math.nan

@@ -132,11 +132,11 @@ def _scan(
         some = problem.take(series)
         for start in range(0, size - 1, grid_step):
             points = slice(start, start + grid_step + 1)  # stretches share an end, for the arc
-            rss[points, series], units, allowed = some.scan([pick(g[points], series) for g in grid])
+            rss[points, series], basis, allowed = some.scan([pick(g[points], series) for g in grid])
             if has_arc:
-                usable = allowed & (np.abs(units[0]).max(axis=0) > 0)
+                usable = allowed & (basis.r[0][0] > 0)
                 length[series] += arc_length(
-                    units[0], usable, signed=is_one_sided(problem.bounds[0])
+                    basis.units[0], usable, signed=is_one_sided(problem.bounds[0])
                 )
     return rss, length
 

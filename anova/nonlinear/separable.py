@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping, Sequence
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,8 +105,8 @@ class Separable:
         )
         return Basis(columns, self.units), rest, allowed
 
-    def scan(self, theta: Sequence[Floats]) -> tuple[Floats, list[Floats], Any]:
-        """For a grid of shape (points, series or 1): the RSS, the unit columns, and where allowed.
+    def scan(self, theta: Sequence[Floats]) -> tuple[Floats, Basis, Any]:
+        """For a grid of shape (points, series or 1): the RSS, the basis, and where allowed.
 
         It needs only products of the columns with the data, never the residuals themselves.
         """
@@ -123,7 +124,7 @@ class Separable:
             rss = rss - effect**2
         if self.is_bounded:
             rss = rss + sum(miss**2 for miss in basis.bounded(effects, self.bounds)[1])
-        return np.where(allowed & np.isfinite(rss), rss, np.inf), basis.units, allowed
+        return np.where(allowed & np.isfinite(rss), rss, np.inf), basis, allowed
 
     def _solve(self, theta: Sequence[Floats]) -> tuple[Basis, dict[str, Floats], Floats, Floats]:
         """The moving columns' basis and coefficients, the residuals, and the RSS."""
@@ -153,7 +154,7 @@ class Separable:
         beyond = [without(slope, basis.units)[0] for slope in slopes]
         downhill = [dot(slope, residuals) for slope in (slopes if self.is_bounded else beyond)]
         curvature = np.empty((len(rss), len(slopes), len(slopes)))
-        for i, j in zip(*np.triu_indices(len(slopes))):
+        for i, j in combinations_with_replacement(range(len(slopes)), 2):
             curvature[:, i, j] = curvature[:, j, i] = dot(beyond[i], beyond[j])
         return Local(rss, -np.array(downhill).T, curvature)
 

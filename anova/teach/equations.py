@@ -89,7 +89,7 @@ def equations(model: Fit, digits: int = 2) -> Equations:
             .to_numpy()
         )
         cells = cells[np.lexsort(cells.T[::-1])]
-    shares = design.layout.coding(dict(zip(design.factors, cells.T))) * np.nan_to_num(fit.estimates)
+    shares = design.layout.coding(dict(zip(design.factors, cells.T))) * fit.estimates_or_0
     expansions = pd.DataFrame([_expanded(product, fit) for product in design.products]).fillna(0)
     slopes = shares @ expansions.to_numpy(float)[design.product_of]
     names = list(expansions.columns)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import product
 from math import comb
+from typing import Any
 
 import numpy as np
 
@@ -106,7 +107,7 @@ def bs(
             f"Some values lie beyond the boundary knots of {context.call.label}: it is unreliable "
             "there."
         )
-    return _numbered(_b_splines(knots, degree, x)[:, 1 - intercept :])
+    return _numbered(_b_splines(knots, degree)(x)[:, 1 - intercept :])
 
 
 @r_function("ns")
@@ -125,12 +126,13 @@ def ns(
     ends = knots[[0, -1]]
     # A natural spline goes on as a straight line beyond its ends, where it has no curvature.
     inside = np.clip(x, *ends)
-    basis = _b_splines(knots, 3, inside)
+    splines = _b_splines(knots, 3)
+    basis = splines(inside)
     if (beyond := np.abs(x - inside) > 0).any():
-        basis[beyond] += (x - inside)[beyond, None] * _b_splines(knots, 3, inside[beyond], 1)
-    curvature = _b_splines(knots, 3, ends, 2)[:, 1 - intercept :]
+        basis[beyond] += (x - inside)[beyond, None] * splines(inside[beyond], 1)
+    curvature = splines(ends, 2)[:, 1 - intercept :]
     straight_ended = np.linalg.qr(curvature.T + 0.0, mode="complete")[0][:, 2:]
-    return _numbered(basis[:, 1 - intercept :] @ straight_ended)
+    return _numbered(np.einsum("ij,jk->ik", basis[:, 1 - intercept :], straight_ended, order="F"))
 
 
 def _all_knots(
@@ -165,11 +167,12 @@ def _moved_inside(knots: Floats, low: float, high: float) -> Floats:
     return knots
 
 
-def _b_splines(knots: Floats, degree: int, x: Floats, derivative: int = 0) -> Floats:
+def _b_splines(knots: Floats, degree: int) -> Any:
+    """A function of x, and of a derivative's order, with a column for each B-spline."""
     from scipy.interpolate import BSpline  # slow to import, and most formulas have no spline
 
     # Knots on a boundary add functions that are zero everywhere, which scipy does not evaluate.
     first = np.count_nonzero(knots == knots[0]) - degree - 1
     last = len(knots) - (np.count_nonzero(knots == knots[-1]) - degree - 1)
     coefficients = np.eye(len(knots) - degree - 1)[first : last - degree - 1]
-    return np.asarray(BSpline(knots[first:last], coefficients, degree)(x, derivative))
+    return BSpline.construct_fast(np.asarray(knots[first:last], float), coefficients, degree)

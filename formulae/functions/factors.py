@@ -186,6 +186,8 @@ def _interval_labels(breaks: Floats, right: bool, closed: bool, digits: int) -> 
         ends = [format_g(end, shown) for end in breaks.tolist()]
         if len(set(ends)) == len(ends):
             break
+    if ends[0] == "-Inf" and ends[-1] == "Inf":
+        ends[-1] = " Inf"  # R pads the two to one width
     labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
     if closed and right:
         labels[0] = "[" + labels[0][1:]
@@ -216,7 +218,7 @@ def with_contrast(
     if isinstance(contr, String):
         rule = ContrastRule.read(contr.value, "the factor")
     elif isinstance(contr, Name) and (scheme := scheme_named(contr.name)):
-        rule = ContrastRule(scheme, numbered=contr.name.startswith("contr."))
+        rule = ContrastRule(scheme)
     elif isinstance(contr, Call) and (scheme := scheme_named(contr.function)):
         in_r = contr.function.startswith("contr.")
         rule = ContrastRule(scheme, numbered=in_r)
@@ -236,8 +238,7 @@ def with_contrast(
     if base is not None:
         if rule.choice != "treatment":
             raise FormulaError("Only treatment contrasts have a baseline.")
-        by_number = isinstance(base, Numbers) and not isinstance(contr, Call)
-        rule = replace(rule, base=_position_of(base, x), numbered=rule.numbered or by_number)
+        rule = replace(rule, base=_position_of(base, x))
     return replace(x, contrast=rule)
 
 
