@@ -110,13 +110,16 @@ class Table:
 def to_value(column: Any, name: str) -> Value:
     """A column, list or scalar as a value. It may still share memory with the column."""
     if isinstance(column, pd.DataFrame):
-        return _matrix(column.to_numpy(), [str(label) for label in column.columns], name)
+        if not all(dtype.kind in _NUMBER_KINDS for dtype in column.dtypes):
+            raise DataError(f"{name} has several columns, so they must all hold numbers.")
+        return Matrix(column.to_numpy(float, na_value=np.nan), tuple(map(str, column.columns)))
     if type(column) is not np.ndarray and not isinstance(column, pd.Series | ExtensionArray):
         column = _as_array(column, name)
     if column.ndim > 2:
         raise DataError(f"{name} has {column.ndim} dimensions, but a column has one.")
     if column.ndim == 2:
-        return _matrix(column, [str(j + 1) for j in range(column.shape[1])], name)
+        numbered = pd.DataFrame(column, columns=range(1, column.shape[1] + 1), copy=False)
+        return to_value(numbered.infer_objects(), name)
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in _NUMBER_KINDS:
         return Numbers(np.asarray(column, float).reshape(-1), _NUMBER_KINDS[dtype.kind])
@@ -149,15 +152,12 @@ def _as_array(column: Any, name: str) -> Any:
     if not pd.api.types.is_list_like(column):
         return pd.Series([column])
     if isinstance(column, list | tuple) and column and pd.api.types.is_list_like(column[0]):
+        if len({np.size(row) for row in column}) > 1:
+            raise DataError(
+                f"{name} is a list of lists of different lengths. Use a dict of columns."
+            )
         return pd.DataFrame(list(column)).to_numpy()
     return pd.Series(column)
-
-
-def _matrix(array: Any, names: list[str], name: str) -> Matrix:
-    try:
-        return Matrix(np.asarray(array, float), tuple(names))
-    except (TypeError, ValueError):
-        raise DataError(f"{name} has several columns, so they must all hold numbers.") from None
 
 
 def _from_series(series: pd.Series[Any], name: str) -> Value:

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from numbers import Real
 from types import FrameType
 
 
@@ -102,6 +103,6 @@ def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
         )
 
 
-def check_probability(name: str, value: float, example: float) -> None:
-    if not (isinstance(value, float) and 0 < value < 1):
+def check_probability(name: str, value: object, example: float) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < 1):
         raise RStyleError(f"{name} must lie between 0 and 1, such as {example}: got {value!r}.")

@@ -16,6 +16,7 @@ from .design import Design
 from .errors import DataError
 from .frame import ModelFrame, NewData, build_frame, training_evaluator
 from .layout import layout_for
+from .parser import parse_formula
 from .terms import Terms, model_terms
 from .values import Value, as_floats, as_vector
 
@@ -50,6 +51,7 @@ class Model:
 def read_frame(
     formula: str, data: Any, caller: Caller, subset: Any = None, weights: Any = None
 ) -> tuple[Terms, ModelFrame]:
+    parse_formula(formula)  # a fault in the formula is reported before any in the data
     evaluator = training_evaluator(data, caller)
     terms = model_terms(formula, evaluator.table.names if evaluator.table else None)
     return terms, build_frame(terms.response, terms.variables.values(), evaluator, subset, weights)

@@ -82,7 +82,7 @@ def apply_binary(operator: str, left: Value, right: Value) -> Value:
         if {getattr(left, "kind", ""), getattr(right, "kind", "")} == {"days", "seconds"}:
             x, y = _as_seconds(left), _as_seconds(right)
         return Numbers(ARITHMETIC[operator](x, y[0] if len(y) == 1 else y))
-    x, y = x.reshape(len(x), -1), y.reshape(len(y), -1)
+    x, y = np.atleast_2d(x.T).T, np.atleast_2d(y.T).T
     common_length([x.T, y.T])
     wider = left if isinstance(left, Matrix) and x.shape[1] >= y.shape[1] else right
     return like(wider, ARITHMETIC[operator](x, y))

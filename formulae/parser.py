@@ -66,7 +66,7 @@ def parse(text: str) -> Node:
     """The tree of one R expression."""
     if not isinstance(text, str):
         raise FormulaError(
-            f'Write the formula as text, such as "y ~ x": got {type(text).__name__}.'
+            f'The formula comes first, as text such as "y ~ x": got {type(text).__name__}.'
         )
     if len(text) > limits.FORMULA_CHARACTERS:
         raise FormulaError(

@@ -201,6 +201,7 @@ def test_hopeless_series_get_a_status():
     [
         (X - 5, {}, DataError, "log concentration"),
         (X % 3, {}, DataError, "too few distinct x"),
+        ([X, X[:5]], {}, DataError, "different lengths"),
         (X[:5], {}, DataError, "x has 5 rows"),
         (X, {"weights": -X}, DataError, "cannot be negative"),
         (X, {"full": "y ~ h"}, ComparisonError, "right way round"),

@@ -33,6 +33,7 @@ numbers <- function(x) {
 
 # Type II sums of squares by refitting: a second opinion on car, which can misjudge a rank.
 type_two_by_refitting <- function(fit) {
+  stopifnot(fit$df.residual > 0)
   x <- model.matrix(fit)
   frame <- model.frame(fit)
   y <- model.response(frame) - if (is.null(fit$offset)) 0 else fit$offset

@@ -8,6 +8,7 @@ It needs Rscript with the packages car and jsonlite, and an en_US.UTF-8 locale.
 import argparse
 import sys
 from collections import Counter
+from itertools import zip_longest
 
 import numpy as np
 from draws import random_draw
@@ -32,6 +33,22 @@ def verdict(code, answer, data):
     return "same text and numbers" if "text" in answer else "same numbers", ""
 
 
+def their_numbers(answer, shape):
+    values = [float(value.replace("NA", "nan")) for value in answer["numbers"]["values"]]
+    return np.reshape(values, shape, order="F")
+
+
+def differs_by_ties(theirs, ours, result):
+    """Whether each number that differs is, at full precision, midway between the two versions."""
+    exact = np.ravel(result.to_frame() if hasattr(result, "to_frame") else result.coefficients)
+    pairs = [pair for pair in zip_longest(theirs.split(), ours.split()) if pair[0] != pair[1]]
+    try:
+        middles = [(float(a) + float(b)) / 2 for a, b in pairs]
+    except (TypeError, ValueError):
+        return False
+    return bool(middles) and all(np.isclose(exact, middle, 1e-11, 0).any() for middle in middles)
+
+
 def known_cause(position, draw, answers, verdicts, data):
     """The entry of "Differences from R" that explains a difference, if one provably does."""
     code, answer = draw["questions"][position]["python"], answers[position]
@@ -48,12 +65,21 @@ def known_cause(position, draw, answers, verdicts, data):
         )
         if verdicts[position + 1][0] == "same numbers" and not np.allclose(car, refit, 1e-7, 0):
             return "car disagrees with R's own refits, which rstyle matches"
+    result, text = ask_rstyle(code, data)
+    if verdicts[position][1].startswith("text") and differs_by_ties(answer["text"], text, result):
+        return "a tie in the last printed digit"
+    if code.startswith("drop1("):
+        theirs = their_numbers(answer, result.to_frame().shape)
+        tested = theirs[:, 0] != 0
+        if (
+            np.allclose(theirs[tested], result.to_frame()[tested], 1e-6, 0, equal_nan=True)
+            and not tested.all()
+        ):
+            return "a sum of squares on 0 df is exactly 0"
     if code.startswith("rstudent(") and fit.df_residual == 1:
         return "rstudent on 1 residual df is NaN"
     if code.startswith("predict(") and fit.coefficients.isna().any():
-        result = ask_rstyle(code, data)[0]
-        theirs = np.array([float(v.replace("NA", "nan")) for v in answer["numbers"]["values"]])
-        theirs = theirs.reshape(result.shape, order="F")
+        theirs = their_numbers(answer, result.shape)
         both = ~np.isnan(theirs) & result.notna().to_numpy()
         if np.allclose(theirs[both], result.to_numpy()[both], 1e-6, 0):
             return "R draws the line for a non-estimable row elsewhere"

@@ -12,7 +12,7 @@ from ..linear.fit import LinearFit, require_linear
 from ..linear.sequential import response_heading
 from .submodels import Gain, Submodels
 
-_TYPES: dict[object, str] = {2: "II", "2": "II", "II": "II", 3: "III", "3": "III", "III": "III"}
+_TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 
 def Anova(model: LinearFit, type: int | str = 2) -> AnovaTable:
@@ -25,12 +25,12 @@ def Anova(model: LinearFit, type: int | str = 2) -> AnovaTable:
     0.4319
     """
     fit = require_linear(model, "Anova")
-    if type not in _TYPES:
+    if str(type) not in _TYPES:
         raise RStyleError(f"type must be 2 or 3: got {type!r}. For Type I tests, use anova().")
     if not fit.df_residual:
         raise ComparisonError("The model leaves no residual df to test against. Use fewer terms.")
     fit.warn_if_perfect()
-    kind = _TYPES[type]
+    kind = _TYPES[str(type)]
     if kind == "II" and not fit.model.terms.terms:
         warn("The model has only an intercept, so the Type III test is shown.")
         kind = "III"

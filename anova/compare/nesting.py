@@ -26,7 +26,7 @@ def is_nested(reduced: LinearFit, full: LinearFit) -> bool:
     True
     """
     reduced, full = require_linear(reduced, "is_nested"), require_linear(full, "is_nested")
-    order = match_observations(full, reduced)
+    order = match_observations(full, reduced, (2, 1))
     return reduced.rank <= full.rank and not terms_outside(reduced, full, order)
 
 

@@ -29,7 +29,8 @@ def match_observations(
         theirs = theirs if order is None else theirs[order]
         if not np.array_equal(mine > 0, theirs > 0) or (same_weights and not _agree(mine, theirs)):
             raise ComparisonError(
-                f"Models {numbers[0]} and {numbers[1]} have different weights, so their sums of "
+                f"Models {min(numbers)} and {max(numbers)} have different weights, so their sums "
+                "of "
                 "squares are on different scales. Refit both with the same weights=."
             )
     return order
@@ -52,6 +53,8 @@ def _order_by_label(a: ModelFrame, b: ModelFrame) -> Ints | None:
 
 
 def _what_differs(a: ModelFrame, b: ModelFrame, numbers: tuple[int, int]) -> str:
+    if numbers[0] > numbers[1]:
+        return _what_differs(b, a, numbers[::-1])
     pair = f"Models {numbers[0]} and {numbers[1]}"
     comparable = a.index.nlevels == b.index.nlevels
     if len(a) == len(b) and a.response_label != b.response_label:

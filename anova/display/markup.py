@@ -34,7 +34,7 @@ class Markup(ABC):
                 case Grid():
                     parts.append(self.grid(block))
                     if block.stars:
-                        parts.append(self.paragraph(self.piece(STAR_LEGEND)))
+                        parts.append(self.paragraph(self.code(STAR_LEGEND)))
         return self.separator.join(parts)
 
     def piece(self, piece: str | Code | Math, strip: bool = True) -> str:

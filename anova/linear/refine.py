@@ -41,7 +41,7 @@ def needs_refining(
     if 10 * condition < tolerance and cancelled < tolerance * sigma:
         return False
     error = sensitivity * (cancelled + condition * math.sqrt(solution.rss))
-    return bool((error > tolerance * sizes).any())
+    return bool((error / tolerance > sizes).any())
 
 
 def refine(

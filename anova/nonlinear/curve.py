@@ -194,7 +194,11 @@ class Curve:
         passed_on = {argument.label for call in self.calls.values() for argument in call.arguments}
         for label, node in self.inputs.items():
             value = evaluator.operand(node, numeric=label not in passed_on)
-            if isinstance(value, Numbers):
+            if label in passed_on and len(value) not in (1, evaluator.rows):
+                values[" " + label] = tuple(
+                    for_python(value, per_row=False)
+                )  # the same for all rows
+            elif isinstance(value, Numbers):
                 values[" " + label] = value.values[0] if len(value) == 1 else value.values
             elif label in passed_on:
                 values[" " + label] = for_python(value, per_row=False)
@@ -233,10 +237,14 @@ def settle_limits(slopes: Floats) -> Floats:
 
 
 def _call_for_numbers(function: UserFunction, call: Call, *arguments: Any) -> Floats:
-    result = function.call(call, [a.copy() if isinstance(a, np.ndarray) else a for a in arguments])
+    result = function.call(
+        call, [np.array(a) if isinstance(a, np.ndarray | tuple) else a for a in arguments]
+    )
     try:
         numbers = np.asarray(result, float)
-        np.broadcast_shapes(numbers.shape, max((np.shape(a) for a in arguments), key=sum))
+        np.broadcast_shapes(
+            numbers.shape, *(a.shape for a in arguments if isinstance(a, np.ndarray))
+        )
     except (TypeError, ValueError):
         raise FormulaError(f"{call.function}() must return one number for each row.") from None
     return numbers

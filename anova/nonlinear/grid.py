@@ -30,10 +30,16 @@ class Axis:
     scale: Floats
 
 
+def _marked(structure: Structure, batch: Batch, name: str) -> Floats:
+    """The values among which a location lies: log(x) for the m of log(x) - m."""
+    values: Floats = batch.inputs[structure.locations[name]]
+    return values if np.shape(values) == batch.x.shape else batch.x
+
+
 def natural_range(structure: Structure, batch: Batch, name: str) -> tuple[Floats, Floats]:
     """The least and greatest size that the parameter would have for x to tell values apart."""
     if name in structure.locations:
-        marked = batch.inputs[structure.locations[name]]
+        marked = _marked(structure, batch, name)
         marked = np.where(np.isfinite(marked), marked, np.nan)
         return np.fmin.reduce(marked), np.fmax.reduce(marked)
     sizes = np.abs(batch.x)
@@ -68,7 +74,7 @@ def make_axis(
         points = _POINTS_FOR_A_RATIONAL_CURVE
     least, most = natural_range(structure, batch, name)
     if name in structure.locations:
-        marked = batch.inputs[structure.locations[name]]
+        marked = _marked(structure, batch, name)
         return _location_axis(
             marked,
             np.minimum(least, start),

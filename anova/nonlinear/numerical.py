@@ -17,7 +17,7 @@ def call_per_series(function: Callable[..., Floats], *arguments: Any) -> Floats:
     batch = np.broadcast_shapes(*(np.shape(argument)[1:] for argument in arguments))
     if not batch:
         return function(*arguments)
-    spread = [np.broadcast_to(a, (len(a), *batch)) if np.ndim(a) else a for a in arguments]
+    spread = [np.broadcast_to(a, (len(a), *batch)) if np.ndim(a) > 1 else a for a in arguments]
     results = [
         np.atleast_1d(function(*(_one_series(a, at) for a in spread))) for at in np.ndindex(batch)
     ]
@@ -25,7 +25,7 @@ def call_per_series(function: Callable[..., Floats], *arguments: Any) -> Floats:
 
 
 def _one_series(argument: Any, at: tuple[int, ...]) -> Any:
-    if not np.ndim(argument):
+    if np.ndim(argument) < 2:
         return argument
     return argument[(0 if len(argument) == 1 else slice(None), *at)]
 

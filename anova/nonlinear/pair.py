@@ -58,7 +58,9 @@ class Side:
 
         if x.shape[1] == 1 or all(map(is_point_by_point, self.curve.inputs.values())):
             inputs = read(x.ravel())
-            return {k: v.reshape(x.shape) if np.size(v) == x.size else v for k, v in inputs.items()}
+            return {
+                k: v.reshape(x.shape) if isinstance(v, np.ndarray) else v for k, v in inputs.items()
+            }
         each = [read(column) for column in x.T]  # such as max(x), which differs between series
         return {
             key: np.array([np.atleast_1d(one[key]) for one in each]).T

@@ -33,7 +33,7 @@ def scale(
     x: Value, center: Value | None = None, scale: Value | None = None, *, state: State
 ) -> Value:
     numbers = as_floats(x)
-    if not state:
+    if "spread" not in state:
         present = (~np.isnan(numbers)).sum(axis=0)
         state["shift"] = _chosen(center, np.nansum(numbers, axis=0) / present, 0.0)
         squares = np.nansum((numbers - state["shift"]) ** 2, axis=0)
@@ -51,7 +51,7 @@ def _chosen(given: Value | None, if_true: Floats, if_false: float) -> Floats | f
 
 @r_function("poly", "polym")
 def poly(x: Value, *more: Floats, degree: int = 1, raw: bool = False, state: State) -> Value:
-    variables = [*as_floats(x).reshape(len(x), -1).T, *more]
+    variables = [*np.atleast_2d(as_floats(x).T), *more]
     if len(more) == 1 and state.setdefault("degree follows", len(more[0]) == 1):
         degree = int(np.clip(np.nan_to_num(variables.pop()[0]), 0, _HIGHEST_DEGREE + 1))
     if not 1 <= degree <= _HIGHEST_DEGREE:
