@@ -61,26 +61,44 @@ class Table:
         if _library(data) == "polars" and hasattr(data, "collect"):
             data = data.collect()
         self.data = data
-        self.index: pd.Index[Any] | None = None
-        if isinstance(data, pd.DataFrame):
-            keys, self.index = np.asarray(data.columns.values, object).tolist(), data.index
-        elif isinstance(data, Mapping):
-            keys = list(data)
-        else:
-            keys = data.column_names if _library(data) == "pyarrow" else data.columns
-        self.names = [str(key) for key in keys]
-        self._keys = keys
-        self._places = {name: place for place, name in enumerate(self.names)}
+        self.index: pd.Index[Any] | None = data.index if isinstance(data, pd.DataFrame) else None
+
+    @cached_property
+    def _keys(self) -> list[Any]:
+        if isinstance(self.data, Mapping):
+            return list(self.data)
+        return list(
+            self.data.column_names if _library(self.data) == "pyarrow" else self.data.columns
+        )
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [str(key) for key in self._keys]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, name in enumerate(self.names):
+            places.setdefault(name, []).append(place)
+        return places
+
+    def _places_of(self, name: str) -> list[int]:
+        if self.index is not None and name in (columns := self.data.columns):
+            place = columns.get_loc(name)  # pandas' own lookup saves listing the names
+            if type(place) is int:
+                return [place]
+        return self._places.get(name, [])
 
     def __contains__(self, name: str) -> bool:
-        return name in self._places
+        return bool(self._places_of(name))
 
     def raw(self, name: str) -> Any:
-        if len(self._places) < len(self.names) and (count := self.names.count(name)) > 1:
-            raise DataError(f'The data has {count} columns named "{name}". Rename one.')
+        place, *others = self._places_of(name)
+        if others:
+            raise DataError(f'The data has {1 + len(others)} columns named "{name}". Rename one.')
         if self.index is not None and _COLUMN_ARRAY:
-            return _COLUMN_ARRAY(self.data, self._places[name])
-        return self.data[self._keys[self._places[name]]]
+            return _COLUMN_ARRAY(self.data, place)
+        return self.data[self._keys[place]]
 
     @cached_property
     def _by_key(self) -> dict[str, list[str]]:
@@ -99,7 +117,7 @@ class Table:
     def find(self, name: str) -> str | None:
         return name if name in self else self.similar(name)
 
-    @cached_property
+    @property
     def length(self) -> int:
         if not isinstance(self.data, Mapping):
             return len(self.data)
@@ -207,7 +225,7 @@ def _from_seconds(column: Any) -> Numbers:
 
 
 def _label(cell: object) -> str:
-    if isinstance(cell, str):
+    if isinstance(cell, str) or type(cell) is int:
         return str(cell)
     if isinstance(cell, bool | np.bool_):
         return LOGICAL_LEVELS[bool(cell)]

@@ -53,7 +53,7 @@ class Design:
     def column_names(self) -> list[str]:
         return [name for term in self.terms for name in term.column_names(self.values)]
 
-    @cached_property
+    @property
     def factors(self) -> dict[str, Factor]:
         labels = self.layout.level_counts
         return {label: v for label in labels if isinstance(v := self.values[label], Factor)}
@@ -195,8 +195,9 @@ class Window:
         self.cell: Ints = np.zeros(self.length, np.intp)
         self.cell_count = 1
         self._levels: dict[str, Ints] = {}  # each factor's level in each cell
-        for label, level_count in design.layout.level_counts.items():
-            self.cell = self.cell * level_count + design.factors[label].codes[rows]
+        for label, factor in design.factors.items():
+            level_count = len(factor.levels)
+            self.cell = self.cell * level_count + factor.codes[rows]
             self.cell_count *= level_count
             if design.layout.every_coding is None:
                 self._keep_occupied_cells(label, level_count)

@@ -194,7 +194,7 @@ class TrainingEvaluator(Evaluator):
             self.rows = len(value)
         if len(value) == self.rows or (is_column and len(value) > 1):
             self.columns[node.label] = value
-            self.memory.columns[node.label] = value.take(slice(0))
+            self.memory.columns[node.label] = value.emptied()
             return value
         return self.remember(node, value, always=True)
 

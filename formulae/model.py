@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ class Model:
         values = model_variables(frame, terms, contrasts)
         return cls(terms, frame, Design(layout_for(terms, values), values, len(frame)))
 
-    @cached_property
+    @property
     def offset(self) -> Floats | None:
         return _total_offset(self.terms, self.frame.variables)
 
@@ -53,7 +52,7 @@ def read_frame(
 ) -> tuple[Terms, ModelFrame]:
     parse_formula(formula)  # a fault in the formula is reported before any in the data
     evaluator = training_evaluator(data, caller)
-    terms = model_terms(formula, evaluator.table.names if evaluator.table else None)
+    terms = model_terms(formula, evaluator.table)
     return terms, build_frame(terms.response, terms.variables.values(), evaluator, subset, weights)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 from . import limits
 from .errors import FormulaError, warn
@@ -54,16 +54,21 @@ def term_text(term: Term) -> str:
     return f"({text})" if "|" in text else text
 
 
-def model_terms(text: str, columns: Iterable[object] | None) -> Terms:
+class HasNames(Protocol):
+    @property
+    def names(self) -> list[str]: ...
+
+
+def model_terms(text: str, table: HasNames | None) -> Terms:
     """The terms of a formula, with "." standing for the columns that the response leaves."""
     formula = parse_formula(text)
     response, right = formula.operands
-    if dots := _dots(right):
-        if columns is None:
+    if "." in text and (dots := _dots(right)):
+        if table is None:
             raise dots[0][0].span.error('"." stands for the other columns, so it needs data=.')
         taken = {name_key(name.name) for name in response.names}
         exact = {name.name for name in response.names}
-        names = [str(column) for column in columns]
+        names = table.names
         taken -= {name_key(name) for name in names if name in exact}
         others = [backticked(n) for n in names if n not in exact and name_key(n) not in taken]
         _check_count(len(others), dots[0][0])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -24,6 +25,7 @@ FactorKind: TypeAlias = Literal["text", "factor", "ordered"]
 
 SECONDS_PER_DAY = 86_400
 LOGICAL_LEVELS = ("FALSE", "TRUE")
+_NO_NUMBERS, _NO_CODES = np.empty(0), np.empty(0, np.int8)
 _NUMBER = re.compile(r"\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|Inf)\s*")
 
 
@@ -39,6 +41,9 @@ class Numbers:
 
     def take(self, rows: Rows) -> Numbers:
         return Numbers(_own(self.values, rows), self.kind)
+
+    def emptied(self) -> Numbers:
+        return Numbers(_NO_NUMBERS, self.kind)
 
     def missing(self) -> Mask:
         return np.isnan(self.values)
@@ -56,6 +61,9 @@ class Matrix:
 
     def take(self, rows: Rows) -> Matrix:
         return Matrix(np.asfortranarray(_own(self.values, rows)), self.names)
+
+    def emptied(self) -> Matrix:
+        return self.take(slice(0))
 
     def missing(self) -> Mask:
         return np.asarray(np.isnan(self.values).any(axis=1))
@@ -77,6 +85,9 @@ class Factor:
         codes = self.codes[rows].astype(np.min_scalar_type(-len(self.levels) - 1))
         return Factor(codes, self.levels, self.kind, self.contrast)
 
+    def emptied(self) -> Factor:
+        return Factor(_NO_CODES, self.levels, self.kind)
+
     def missing(self) -> Mask:
         return self.codes < 0
 
@@ -94,7 +105,7 @@ class Factor:
     def used_levels(self) -> tuple[str, ...]:
         used = np.zeros(len(self.levels) + 1, bool)
         used[self.codes] = True
-        return tuple(level for level, is_used in zip(self.levels, used.tolist()) if is_used)
+        return tuple(compress(self.levels, used.tolist()))
 
     def labels(self) -> list[str | None]:
         table = [*self.levels, None]

@@ -123,7 +123,11 @@ class LinearFit(Fit):
         return layout.linear_fit(self.origin.text(), self.names, estimates)
 
     def _warn_if_nearly_aliased(self) -> None:
-        if self.df_residual and len(columns := self.solution.nearly_aliased):
+        if (
+            0 < self.df_residual
+            and self.rank < len(self.estimates)
+            and len(columns := self.solution.nearly_aliased)
+        ):
             warn(
                 f"{listing(self.names[column] for column in columns)} got NA, as in R, for being "
                 "nearly, but not exactly, aliased with earlier columns. For the full fit, use "

@@ -70,4 +70,4 @@ def rotated_blocks(solution: Solution, design: Design) -> Iterator[tuple[slice, 
     """X R^-1, a block of rows at a time. On the training rows it is the Q of the QR."""
     for rows, block in design.blocks() if solution.rank else ():
         kept = block if solution.rank == design.width else block[:, solution.kept]
-        yield rows, blas.dtrmm(1.0, solution.r_inverse, kept, side=1, overwrite_b=1)
+        yield rows, blas.dtrsm(1.0, solution.r, kept, side=1, overwrite_b=1)
