@@ -100,14 +100,20 @@ class Fit(View):
     def standard_errors(self) -> Floats:
         return self.sigma * np.sqrt(np.diag(self.unscaled_covariance))
 
+    @property
+    def cancelled_squares(self) -> float:
+        """The sum of squares of whatever is added up to give the residuals."""
+        y, weights = self.frame.response, self.frame.weights
+        return float(np.einsum("i,i", y, y if weights is None else weights * y))
+
     @cached_property
+    def rss_floor(self) -> float:
+        return float(rounding_floor(self.cancelled_squares))
+
+    @property
     def is_perfect(self) -> bool:
         """Whether the residuals are no more than rounding error."""
-        y, weights = self.frame.response, self.frame.weights
-        return bool(
-            self.rss
-            <= rounding_floor(float(np.einsum("i,i", y, y if weights is None else weights * y)))
-        )
+        return self.rss <= self.rss_floor
 
     def warn_if_perfect(self) -> None:
         if self.is_perfect:
@@ -137,9 +143,9 @@ class Fit(View):
         }
 
 
-def rounding_floor(response_squares: Any) -> Any:
-    """The RSS that rounding alone leaves, given the sum of squares of the response."""
-    return (16 * EPSILON) ** 2 * response_squares
+def rounding_floor(squares: Any) -> Any:
+    """The RSS that rounding alone leaves, given the sum of squares of what was added up."""
+    return (16 * EPSILON) ** 2 * squares
 
 
 class Summary(TableView):

@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from ..formulae.arrays import Ints
 from ..formulae.errors import DataError, quoted, warn
+
+Column: TypeAlias = NDArray[Any]
 
 MISSING = ("", "NA")
 # Among numbers these can only mean "missing"; among labels they are labels.
@@ -47,7 +51,7 @@ def _marks(cell: str) -> set[str]:
 
 
 def looks_numeric(cell: str) -> bool:
-    return bool(_marks(cell))
+    return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
 
 
 def evident_marks(cells: Iterable[str]) -> set[str]:
@@ -55,17 +59,17 @@ def evident_marks(cells: Iterable[str]) -> set[str]:
     return {marks.pop() for marks in map(_marks, cells) if len(marks) == 1}
 
 
-def convert(column: pd.Series[Any], name: str, decimal: str | None) -> pd.Series[Any]:
-    """A column that pandas could not read as plain numbers. Its index holds line numbers."""
-    codes, raw = pd.factorize(column)
+def convert(column: pd.Series[Any], lines: Ints, name: str, decimal: str | None) -> Column:
+    """A column that pandas could not read as plain numbers."""
+    codes, raw = column.array.factorize()
     cells = [clean(str(cell)) for cell in raw.tolist()]
     present = [cell for cell in cells if cell.lower() not in _MISSING_NUMBER and cell]
 
-    def spread(values: list[Any], dtype: type) -> pd.Series[Any]:
-        return pd.Series(np.array([*values, None], dtype)[codes], column.index)
+    def spread(values: list[Any], dtype: type) -> Column:
+        return np.asarray(np.array([*values, None], dtype)[codes])
 
     def line_of(cell: str) -> int:
-        return int(column.index[(codes == cells.index(cell)).argmax()])
+        return int(lines[(codes == cells.index(cell)).argmax()])
 
     if all(map(looks_numeric, present)):
         mark = _decimal_mark(present, name, decimal, line_of)
@@ -76,8 +80,7 @@ def convert(column: pd.Series[Any], name: str, decimal: str | None) -> pd.Series
         return spread(numbers, float)
     words = {cell.upper() for cell in present}
     if words <= {"TRUE", "FALSE"} or set(present) == {"T", "F"}:
-        truths = spread([_LOGICALS.get(cell.upper()) for cell in cells], object)
-        return truths.astype("boolean" if truths.isna().any() else bool)
+        return spread([_LOGICALS.get(cell.upper()) for cell in cells], object)
     _warn_of_letter_case(cells, name)
     return spread([None if cell in MISSING else cell for cell in cells], object)
 

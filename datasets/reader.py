@@ -6,6 +6,7 @@ import csv
 import io
 import os
 import re
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ..formulae.errors import DataError, check_choice, plural
-from .cells import MISSING, clean, convert, evident_marks
+from .cells import MISSING, Column, convert, evident_marks
 from .layout import Layout, cell_counts, find_layout, records
 
 # From pandas 3.1 on, every number is read to its last digit without being asked.
@@ -84,8 +85,8 @@ def _file_decimal(layout: Layout) -> str | None:
     return "," if layout.separator == ";" and not marks and not has_points else None
 
 
-def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
-    """The cells below the header, by column position and line number."""
+def _read_body(text: str, layout: Layout, decimal: str | None) -> dict[int, Column]:
+    """The columns below the header, by position, without empty rows or empty unnamed columns."""
     widths = cell_counts(text, layout.separator)[layout.header_line :]
     width = max(widths.max(initial=0), len(layout.names))
     body: pd.DataFrame = pd.read_csv(
@@ -104,17 +105,26 @@ def _read_body(text: str, layout: Layout, decimal: str | None) -> pd.DataFrame:
         **_EXACT_FLOATS,
         low_memory=False,
     )
-    body.index += layout.header_line + 1
-    for at in range(width):
-        if body[at].dtype.kind not in "fib":
-            name = layout.names[at] if at < len(layout.names) else str(at + 1)
-            body[at] = convert(body[at], name, decimal)
-    filled = body.notna().any(axis=1).to_numpy()
+    lines = np.arange(len(body)) + layout.header_line + 1
+    names = [*layout.names, *map(str, range(len(layout.names) + 1, width + 1))]
+    columns = [
+        column.to_numpy() if column.dtype.kind in "fib" else convert(column, lines, name, decimal)
+        for name, (_, column) in zip(names, body.items())
+    ]
+    present = np.array([~pd.isna(column) for column in columns]).reshape(width, len(body))
+    filled = present.any(axis=0)
     named = max(at for at, name in enumerate(layout.names) if name) + 1
-    uneven = (widths[: len(body)] < named) | body.iloc[:, named:].notna().any(axis=1).to_numpy()
-    if (uneven & filled).any():
-        raise _uneven_line(text, layout, int(body.index[uneven & filled][0]), named)
-    return body.loc[filled]
+    if len(uneven := lines[filled & ((widths[: len(body)] < named) | present[named:].any(axis=0))]):
+        raise _uneven_line(text, layout, int(uneven[0]), named)
+    if not filled.any():
+        raise DataError(
+            f"The file has a header on line {layout.header_line}, but no data below it."
+        )
+    kept = {
+        at: columns[at][filled] for at, name in enumerate(layout.names) if name or present[at].any()
+    }
+    _check_last_row(kept.values(), int(lines[filled][-1]))
+    return kept
 
 
 def _uneven_line(text: str, layout: Layout, line: int, named: int) -> DataError:
@@ -131,38 +141,40 @@ def _uneven_line(text: str, layout: Layout, line: int, named: int) -> DataError:
     )
 
 
-def _named(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    if body.empty:
-        raise DataError(
-            f"The file has a header on line {layout.header_line}, but no data below it."
-        )
-    _check_last_row(body)
-    kept = [at for at, name in enumerate(layout.names) if name or body[at].notna().any()]
-    columns = [_whole_if_possible(body[at], at, layout) for at in kept]
-    index: pd.Index[Any] = pd.RangeIndex(1, len(body) + 1)
-    if not layout.names[kept[0]]:
-        index = pd.Index(columns.pop(0).to_numpy())
-        kept.pop(0)
-    names = [" ".join(layout.names[at].split()) or f"X{at + 1}" for at in kept]
-    return pd.concat(columns, axis=1).set_axis(names, axis=1).set_axis(index)
+def _named(body: dict[int, Column], layout: Layout) -> pd.DataFrame:
+    columns = {at: _narrowed(column, at, layout) for at, column in body.items()}
+    first = min(columns)
+    index = (
+        pd.RangeIndex(1, len(columns[first]) + 1)
+        if layout.names[first]
+        else pd.Index(columns.pop(first))
+    )
+    frame = pd.DataFrame(columns, index, copy=False)
+    frame.columns = pd.Index([" ".join(layout.names[at].split()) or f"X{at + 1}" for at in columns])
+    return frame
 
 
-def _whole_if_possible(column: pd.Series[Any], at: int, layout: Layout) -> pd.Series[Any]:
-    """Empty rows make pandas read whole numbers as floats, which they never were."""
-    if column.dtype == "boolean" and column.notna().all():
-        return column.astype(bool)
+def _narrowed(column: Column, at: int, layout: Layout) -> Any:
+    """Empty rows, now gone, kept whole numbers as floats and logicals as objects."""
+    if column.dtype == object and pd.api.types.infer_dtype(column) == "boolean":
+        return pd.array(column, "boolean") if pd.isna(column).any() else column.astype(bool)
     written = (row[at] for row in layout.sample if at < len(row))
     if column.dtype.kind != "f" or not all(cell.lstrip("+-").isdigit() for cell in written):
         return column
-    return column.astype(np.int64) if ((column % 1 == 0) & (column.abs() < 2**53)).all() else column
+    is_whole = (np.abs(column) < 2**53) & (np.rint(column) == column)
+    return column.astype(np.int64) if is_whole.all() else column
 
 
-def _check_last_row(body: pd.DataFrame) -> None:
+def _check_last_row(columns: Iterable[Column], line: int) -> None:
     """A spreadsheet's row of totals would pass for one more observation."""
-    for at, cell in enumerate(body.iloc[-1].tolist()):
-        word = clean(cell).rstrip(":").lower() if isinstance(cell, str) else ""
-        if word in _SUMMARY_WORDS and (body.iloc[:, at] == cell).sum() == 1:
+    for column in columns:
+        cell = column[-1]
+        if (
+            isinstance(cell, str)
+            and cell.rstrip(":").lower() in _SUMMARY_WORDS
+            and (column == cell).sum() == 1
+        ):
             raise DataError(
-                f'Line {body.index[-1]} has "{cell}", so it looks like a summary and not an '
-                "observation. Delete that line or, if it is an observation, rename it."
+                f'Line {line} has "{cell}", so it looks like a summary and not an observation. '
+                "Delete that line or, if it is an observation, rename it."
             )

@@ -180,7 +180,7 @@ class Design:
 
 
 def _stretches(length: int, width: int) -> Iterator[slice]:
-    step = max(_WINDOW_ENTRIES // max(width, 1), 2048)
+    step = max(_WINDOW_ENTRIES // max(width, 1), 512)
     for start in range(0, length, step):
         yield slice(start, min(start + step, length))
 

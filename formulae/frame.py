@@ -32,15 +32,22 @@ class ModelFrame:
     variables: dict[str, Value]  # by label, such as "log(x)"
     columns: dict[str, Value]  # the columns that they were computed from, such as "x"
     response_label: str
-    index: pd.Index[Any]
+    data_index: pd.Index[Any]
     rows: Ints | None  # where the rows stand in the data; None when all are used, in order
-    data_length: int
     omitted: int  # rows left out for a missing value
     missing: dict[str, pd.Index[Any]]  # the labels of those rows, by the variable that lacked one
     memory: Memory
 
     def __len__(self) -> int:
-        return len(self.index)
+        return len(self.response)
+
+    @property
+    def data_length(self) -> int:
+        return len(self.data_index)
+
+    @cached_property
+    def index(self) -> pd.Index[Any]:
+        return self.data_index if self.rows is None else self.data_index[self.rows]
 
     @property
     def response(self) -> Floats:
@@ -62,7 +69,6 @@ class ModelFrame:
             self,
             variables={label: value.take(kept) for label, value in self.variables.items()},
             columns={label: value.take(kept) for label, value in self.columns.items()},
-            index=self.index[kept],
             rows=np.flatnonzero(kept) if self.rows is None else self.rows[kept],
             omitted=self.omitted + int((~kept).sum()),
         )
@@ -112,17 +118,16 @@ def build_frame(
         {label: taken[id(value)] for label, value in values.items()},
         {label: taken[id(value)] for label, value in columns.items()},
         response.label,
-        index if rows is None else index[rows],
+        index,
         rows,
-        length,
         omitted,
         missing,
         evaluator.memory,
     )
     for label in suspect:
-        _check_finite(frame.variables[label], label, frame.index)
+        _check_finite(frame, label)
     if frame.weights is not None:
-        check_weights(frame.weights, frame.index)
+        _check_weights(frame.weights, frame)
     return frame
 
 
@@ -173,10 +178,10 @@ def read_weights(weights: Any, evaluator: Evaluator) -> Numbers:
     return value
 
 
-def check_weights(weights: Floats, index: pd.Index[Any]) -> None:
+def _check_weights(weights: Floats, frame: ModelFrame) -> None:
     if (negative := weights < 0).any():
         raise DataError(
-            f"Weights cannot be negative, but they are in {_rows(index[negative])}. "
+            f"Weights cannot be negative, but they are in {_rows(frame.index[negative])}. "
             "A weight is a precision, such as 1/variance."
         )
     if not weights.any():
@@ -275,13 +280,15 @@ def _complete_rows(
     return rows[~incomplete], missing
 
 
-def _check_finite(value: Value, label: str, index: pd.Index[Any]) -> None:
+def _check_finite(frame: ModelFrame, label: str) -> None:
+    value = frame.variables[label]
     if isinstance(value, Factor):
         return
     infinite = np.asarray(np.isinf(value.values).reshape(len(value), -1).any(axis=1))
     if infinite.any():
         name = "The weight" if label == WEIGHTS else label
         raise DataError(
-            f"{name} is infinite in {_rows(index[infinite])}, as log(0) or a division by 0 would "
+            f"{name} is infinite in {_rows(frame.index[infinite])}, as log(0) or a division by 0 "
+            "would "
             "make it. Correct the values, or leave those rows out with subset."
         )

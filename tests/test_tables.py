@@ -162,3 +162,9 @@ def test_wrong_arguments_say_what_to_type(d):
         anova([lm("y ~ x", d)])
     with pytest.raises(KeyError, match="F value"):
         anova(lm("y ~ x", d))["F"]
+
+
+def test_perfect_fit_is_seen_through_cancellation_and_tests_no_noise(d):
+    d = d.assign(year=d.x + 2000, y=(d.x + 2000) * 0.1 - 200)
+    with pytest.warns(ModelWarning, match="essentially perfect"):
+        assert anova(lm("y ~ year + z", d))["Sum Sq"]["z"] == 0

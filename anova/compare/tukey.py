@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -138,7 +137,6 @@ def _estimable(fit: LinearFit, rows: Floats, first: Ints, second: Ints) -> Itera
         yield fit.solution.estimable(rows[second[pairs]] - rows[first[pairs]])
 
 
-@lru_cache(maxsize=64)
 def _range_quantile(level: float, means: int, df: int) -> float:
     if means == 2:
         return math.sqrt(2) * t_quantile(level, df)

@@ -43,10 +43,11 @@ class LinearFit(Fit):
             estimates, self._residuals = refine(
                 solution, estimates, design, self.target, weights
             ) or (estimates, None)
-            if self.df_residual and self._residuals is not None:
-                self.rss = float(np.square(self.weighted_residuals).sum())
         self.estimates, self.estimates_or_0 = np.full(design.width, np.nan), np.zeros(design.width)
         self.estimates[solution.kept] = self.estimates_or_0[solution.kept] = estimates
+        # A perfect fit keeps the triangle's RSS, which is the same noise as its other squares.
+        if self._residuals is not None and not self.is_perfect:
+            self.rss = float(np.square(self.weighted_residuals).sum())
         self._warn_if_nearly_aliased()
 
     def factorise(self, design: Design) -> Floats:
@@ -64,6 +65,11 @@ class LinearFit(Fit):
         """What the columns are fitted to: the response less any offset."""
         offset = self.model.offset
         return self.frame.response if offset is None else self.frame.response - offset
+
+    @property
+    def cancelled_squares(self) -> float:
+        sizes = self.estimates_or_0 * self.solution.lengths
+        return super().cancelled_squares + float(sizes @ sizes)
 
     @property
     def names(self) -> list[str]:
@@ -124,7 +130,7 @@ class LinearFit(Fit):
 
     def _warn_if_nearly_aliased(self) -> None:
         if (
-            0 < self.df_residual
+            self.df_residual
             and self.rank < len(self.estimates)
             and len(columns := self.solution.nearly_aliased)
         ):

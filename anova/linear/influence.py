@@ -59,7 +59,8 @@ class Influence:
 
     @np.errstate(all="ignore")
     def cooks_distance(self) -> Floats:
-        return self.standardised() ** 2 * self.leverage / (self.spare * self.fit.rank)
+        odds = self.leverage / self.spare
+        return np.asarray(self.standardised() ** 2 * odds / self.fit.rank)
 
     def per_row(self, values: Floats) -> pd.Series[float]:
         """As in R, a row with weight 0 is left out."""

@@ -22,6 +22,8 @@ def sequential_table(fit: LinearFit, warn: bool = True) -> AnovaTable:
         fit.warn_if_perfect()
     added = fit.sequential_squares()
     df, squares = [row[1] for row in added], [row[2] for row in added]
+    if fit.is_perfect:  # a term that explains only rounding error explains nothing
+        squares = [total * (total > fit.rss_floor) for total in squares]
     f, p = f_test(squares, df, fit.rss, fit.df_residual)
     df, squares = [*df, fit.df_residual], [*squares, fit.rss]
     return AnovaTable(

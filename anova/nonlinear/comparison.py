@@ -86,7 +86,7 @@ class Comparison(TableView):
     def x(self) -> Floats:
         """The x of each point that was used."""
         data = self._tests.data
-        return data.x[data.points_of(self._position)].copy()
+        return data.at("x", data.points_of(self._position))
 
     @property
     def note(self) -> str:

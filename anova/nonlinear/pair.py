@@ -74,10 +74,8 @@ class Side:
     ) -> NonlinearFit:
         """One series' result as an ordinary fit."""
         points = data.points_of(position)
-        table = pd.DataFrame(
-            {"x": data.x[points], "y": data.y[points]}, data.index[data.rows[points]]
-        )
-        weights = None if data.weights is None else data.weights[points]
+        table = pd.DataFrame({name: data.at(name, points) for name in "xy"}, data.labels_at(points))
+        weights = data.weights_at(points)
         lower, upper = np.array(list(self.bounds.values())).T
         evaluator = training_evaluator(table, self.functions)
         frame, problem = set_up(self.tree, self.curve, evaluator, None, weights, lower, upper)

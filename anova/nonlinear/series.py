@@ -9,38 +9,48 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Floats, Ints
+from ...formulae.arrays import Floats, Ints, Mask
 from ...formulae.caller import Caller
-from ...formulae.columns import Table, is_table, lined_up, to_value
+from ...formulae.columns import Table, check_length, is_table, lined_up, to_value
 from ...formulae.errors import DataError, plural, quoted
 from ...formulae.frame import training_evaluator
 from ...formulae.parser import parse
 from ...formulae.stray_text import check_not_measurement
 from ...formulae.syntax import Node
-from ...formulae.values import Factor, as_floats
+from ...formulae.values import Factor, as_floats, as_vector
 
 _BATCH_POINTS = 2**15
 
 
 @dataclass(frozen=True, eq=False)
 class SeriesSet:
-    """The complete points of every series, one series after another."""
+    """The complete points of every series, numbered one series after another."""
 
     names: pd.Index[Any]
     sizes: Ints
-    x: Floats
-    y: Floats
-    response: Floats  # the left side of the formulas
-    weights: Floats | None
-    rows: Ints  # of each point, in `index`
+    # x, y, the formulas' response and any weights, each flat. One that the series share is short.
+    columns: dict[str, Floats]
+    places: Ints | None  # of the points in the columns; None if they are all there, in order
     index: pd.Index[Any]
     faults: dict[int, str]  # series that cannot be read, and why
     x_name: str
     y_name: str
 
-    def points_of(self, position: int) -> slice:
-        start = int(self.sizes[:position].sum())
-        return slice(start, start + int(self.sizes[position]))
+    def _places_of(self, points: Ints) -> Ints:
+        return points if self.places is None else self.places[points]
+
+    def at(self, name: str, points: Ints) -> Floats:
+        column = self.columns[name]
+        return column[self._places_of(points) % len(column)]
+
+    def weights_at(self, points: Ints) -> Floats | None:
+        return self.at("weights", points) if "weights" in self.columns else None
+
+    def labels_at(self, points: Ints) -> pd.Index[Any]:
+        return self.index[self._places_of(points) % len(self.index)]
+
+    def points_of(self, position: int) -> Ints:
+        return np.arange(self.sizes[position]) + int(self.sizes[:position].sum())
 
     def batches(self) -> Iterator[tuple[Ints, Ints]]:
         """Series of one length, a few at a time, and their points as a (points, series) table."""
@@ -78,48 +88,56 @@ def read_series(
             )
         if not own_names.equals(names) and names.is_unique and set(own_names) == set(names):
             numbers = numbers[:, own_names.get_indexer(names)]
-        return np.broadcast_to(numbers, table.shape).ravel(order="F")
+        return numbers.flatten(order="F")
 
-    columns = {"x": flat(x, "x"), "y": table.ravel(order="F")}
-    evaluator = training_evaluator(columns, caller)
-    with np.errstate(all="ignore"):
-        columns["response"] = as_floats(evaluator.evaluate(response))
-        if weights is not None:
-            given = (
-                as_floats(evaluator.evaluate(parse(weights)))
-                if isinstance(weights, str)
-                else flat(weights, "weights")
-            )
-            columns["weights"] = np.broadcast_to(given, table.size)
+    def computed(code: Node) -> Floats:
+        used = {name.name for name in code.names}
+        given = {name: np.resize(columns[name], table.size) for name in used & {"x"}} | {
+            "y": columns["y"]
+        }
+        with np.errstate(all="ignore"):
+            value = training_evaluator(given, caller).evaluate(code)
+        if len(value) != len(table):
+            check_length(value, 1 if len(value) == 1 else table.size, code.label)
+        return as_floats(as_vector(value))
+
+    columns = {"x": flat(x, "x"), "y": table.flatten(order="F")}
+    columns["response"] = computed(response)
+    if weights is not None:
+        columns["weights"] = (
+            computed(parse(weights)) if isinstance(weights, str) else flat(weights, "weights")
+        )
+    complete = _complete(columns, len(table))
+    places = None if by is None and complete.all() else np.flatnonzero(complete)
     if by is None:
-        series = np.repeat(np.arange(table.shape[1]), len(table))
+        sizes = complete.sum(axis=1)
     else:
         series, names = _groups(by, index)
+        series = series[complete[0]]
+        sizes, places = (
+            np.bincount(series, minlength=len(names)),
+            np.flatnonzero(complete)[np.argsort(series, kind="stable")],
+        )
     if not names.is_unique:
         raise DataError(
             f"Two series are both named {quoted(names[names.duplicated()][:1])}. Rename one."
         )
-
-    complete = ~np.isnan(columns["x"]) & ~np.isnan(columns["response"])
-    if weights is not None:
-        if (columns["weights"][complete] < 0).any():
-            raise DataError("Weights cannot be negative. A weight is a precision: 1/variance.")
-        complete &= columns["weights"] > 0
-    points = np.flatnonzero(complete)
-    points = points if by is None else points[np.argsort(series[points], kind="stable")]
     return SeriesSet(
-        names,
-        np.bincount(series[points], minlength=len(names)),
-        columns["x"][points],
-        columns["y"][points],
-        columns["response"][points],
-        None if weights is None else columns["weights"][points],
-        points % len(table),
-        index,
-        faults,
-        _name_of(x, "x"),
-        _name_of(y, "y"),
+        names, sizes, columns, places, index, faults, _name_of(x, "x"), _name_of(y, "y")
     )
+
+
+def _complete(columns: Mapping[str, Floats], rows: int) -> Mask:
+    """Which points count, with a row for each column of y."""
+    complete = ~np.isnan(columns["response"].reshape(-1, rows)) & ~np.isnan(
+        columns["x"].reshape(-1, rows)
+    )
+    if "weights" in columns:
+        weights = columns["weights"].reshape(-1, min(rows, len(columns["weights"])))
+        if (complete & (weights < 0)).any():
+            raise DataError("Weights cannot be negative. A weight is a precision: 1/variance.")
+        complete &= weights > 0
+    return complete
 
 
 def _name_of(given: Any, default: str) -> str:

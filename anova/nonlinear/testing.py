@@ -81,8 +81,9 @@ class Tests:
         if len(points) <= parameters:
             self.status[series] = TOO_FEW_POINTS
             return
-        x, y = _shared_if_same(data.x[points]), data.response[points]
-        weights = None if data.weights is None else _shared_if_same(data.weights[points])
+        x, y = _shared_if_same(data.at("x", points)), data.at("response", points)
+        if (weights := data.weights_at(points)) is not None:
+            weights = _shared_if_same(weights)
         with np.errstate(all="ignore"):
             total = x.sum(axis=0) + y.sum(axis=0) + (0 if weights is None else weights.sum(axis=0))
             distinct = 1 + np.count_nonzero(np.diff(np.sort(x, axis=0), axis=0), axis=0)
