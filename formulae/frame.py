@@ -23,6 +23,7 @@ from .syntax import Node
 from .values import Factor, Matrix, Numbers, Value, as_floats, as_vector
 
 WEIGHTS = "(weights)"
+_NO_ROWS = "The data has no rows. Check the file, and any filter applied to it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,13 +92,16 @@ def build_frame(
     weights: Any = None,
 ) -> ModelFrame:
     """Evaluate on all the data, then take the subset, then drop incomplete rows, as R does."""
-    if evaluator.table and evaluator.table.length == 0:
-        raise DataError("The data has no rows. Check the file, and any filter applied to it.")
+    if evaluator.rows == 0:
+        raise DataError(_NO_ROWS)
     with np.errstate(all="ignore"):
         y = _checked_response(evaluator.evaluate(response), response, evaluator.index)
         length = evaluator.rows = evaluator.rows or len(y)
-        values = {response.label: y} | {
-            n.label: evaluator.evaluate(n) for n in variables if n is not response
+        if not length:
+            raise DataError(_NO_ROWS)
+        values = {response.label: y}
+        values |= {
+            node.label: evaluator.evaluate(node) for node in variables if node is not response
         }
         columns = dict(evaluator.columns)
         if weights is not None:
@@ -219,7 +223,7 @@ def _subset_rows(subset: Any, evaluator: Evaluator, length: int) -> Ints:
         raise DataError(
             'subset must be a mask of True and False, or R code such as "x > 3" or "-c(7, 18)".'
         )
-    if not is_condition:
+    if not is_condition and "which(" not in parse(subset).label:  # which() can only mean positions
         _refuse_ambiguous_numbers(value, evaluator.index, length)
     picked = positions(value, length)
     if not len(picked):
@@ -289,6 +293,5 @@ def _check_finite(frame: ModelFrame, label: str) -> None:
         name = "The weight" if label == WEIGHTS else label
         raise DataError(
             f"{name} is infinite in {_rows(frame.index[infinite])}, as log(0) or a division by 0 "
-            "would "
-            "make it. Correct the values, or leave those rows out with subset."
+            "would make it. Correct the values, or leave those rows out with subset."
         )

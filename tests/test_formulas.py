@@ -233,6 +233,10 @@ def test_row_numbers_on_another_index_are_ambiguous(d):
         lm("y ~ x", d.reset_index(drop=True), subset="-c(7, 9)")
 
 
+def test_positions_from_which_are_never_ambiguous(d):
+    assert nobs(lm("y ~ x", d.reset_index(drop=True), subset="-which(x > 10)")) == 10
+
+
 def test_two_thousand_terms_fit():
     x = np.random.default_rng(0).normal(size=(2100, 2000))
     data = pd.DataFrame(x).add_prefix("x").assign(y=x @ np.arange(2000))

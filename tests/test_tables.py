@@ -168,3 +168,8 @@ def test_perfect_fit_is_seen_through_cancellation_and_tests_no_noise(d):
     d = d.assign(year=d.x + 2000, y=(d.x + 2000) * 0.1 - 200)
     with pytest.warns(ModelWarning, match="essentially perfect"):
         assert anova(lm("y ~ year + z", d))["Sum Sq"]["z"] == 0
+
+
+def test_summary_has_the_unscaled_covariance(d):
+    x = np.column_stack([np.ones(12), d.x])
+    np.testing.assert_allclose(summary(lm("y ~ x", d)).cov_unscaled, np.linalg.inv(x.T @ x))

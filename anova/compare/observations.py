@@ -30,8 +30,7 @@ def match_observations(
         if not np.array_equal(mine > 0, theirs > 0) or (same_weights and not _agree(mine, theirs)):
             raise ComparisonError(
                 f"Models {min(numbers)} and {max(numbers)} have different weights, so their sums "
-                "of "
-                "squares are on different scales. Refit both with the same weights=."
+                "of squares are on different scales. Refit both with the same weights=."
             )
     return order
 

@@ -40,9 +40,8 @@ class LinearFit(Fit):
         estimates = solution.back_substitute(solution.effects)
         self._residuals: Floats | None = None
         if needs_refining(solution, estimates, design, observations):
-            estimates, self._residuals = refine(
-                solution, estimates, design, self.target, weights
-            ) or (estimates, None)
+            refined = refine(solution, estimates, design, self.target, weights)
+            estimates, self._residuals = refined or (estimates, None)
         self.estimates, self.estimates_or_0 = np.full(design.width, np.nan), np.zeros(design.width)
         self.estimates[solution.kept] = self.estimates_or_0[solution.kept] = estimates
         # A perfect fit keeps the triangle's RSS, which is the same noise as its other squares.
@@ -129,11 +128,8 @@ class LinearFit(Fit):
         return layout.linear_fit(self.origin.text(), self.names, estimates)
 
     def _warn_if_nearly_aliased(self) -> None:
-        if (
-            self.df_residual
-            and self.rank < len(self.estimates)
-            and len(columns := self.solution.nearly_aliased)
-        ):
+        is_deficient = self.df_residual and self.rank < len(self.estimates)
+        if is_deficient and len(columns := self.solution.nearly_aliased):
             warn(
                 f"{listing(self.names[column] for column in columns)} got NA, as in R, for being "
                 "nearly, but not exactly, aliased with earlier columns. For the full fit, use "

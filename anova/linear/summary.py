@@ -23,9 +23,9 @@ _FEW_DF = 5  # R lists the residuals themselves up to here
 class LinearSummary(Summary):
     """Coefficient tests, R squared and the overall F test."""
 
-    def __init__(self, fit: LinearFit, quiet: bool = False) -> None:
+    def __init__(self, fit: LinearFit) -> None:
         super().__init__(fit)
-        if fit.df_residual and not quiet:
+        if fit.df_residual:
             fit.warn_if_perfect()
         intercept = int(fit.model.terms.intercept)
         self.df = (fit.rank, fit.df_residual, len(fit.estimates))
