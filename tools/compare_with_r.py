@@ -14,7 +14,7 @@ import numpy as np
 from draws import random_draw
 from questions import ask_r, ask_rstyle, difference, rebuild
 
-from rstyle.anova import RStyleError
+from rstyle.anova import RStyleError, coef, deviance, model_matrix, update
 
 BATCH = 50
 
@@ -38,9 +38,20 @@ def their_numbers(answer, shape):
     return np.reshape(values, shape, order="F")
 
 
+def is_outside(fit, wider):
+    """Whether some direction of one fit's columns is beyond another's, by numpy's own QR."""
+    root = np.sqrt(1 if fit.frame.weights is None else fit.frame.weights)
+    small, large = (
+        np.linalg.qr((model_matrix(m).to_numpy()[:, coef(m).notna()].T * root).T)[0]
+        for m in (fit, wider)
+    )
+    return np.abs(small - large @ (large.T @ small)).max() > 1e-4
+
+
 def differs_by_ties(theirs, ours, result):
     """Whether each number that differs is, at full precision, midway between the two versions."""
     exact = np.ravel(result.to_frame() if hasattr(result, "to_frame") else result.coefficients)
+    exact = np.append(exact, getattr(result, "residuals", []))
     pairs = [pair for pair in zip_longest(theirs.split(), ours.split()) if pair[0] != pair[1]]
     try:
         middles = [(float(a) + float(b)) / 2 for a, b in pairs]
@@ -52,9 +63,14 @@ def differs_by_ties(theirs, ours, result):
 def known_cause(position, draw, answers, verdicts, data):
     """The entry of "Differences from R" that explains a difference, if one provably does."""
     code, answer = draw["questions"][position]["python"], answers[position]
-    if "numbers" not in answer or verdicts[position][1].startswith("refused"):
+    if "numbers" not in answer:
         return None
     fit = ask_rstyle(draw["questions"][0]["python"], data)[0]
+    if verdicts[position][1].startswith("refused"):
+        if "not nested" not in verdicts[position][1]:
+            return None
+        wider = ask_rstyle(code.removeprefix("anova") + "[1]", data)[0]
+        return "the models are not nested" if is_outside(fit, wider) else None
     if code.startswith("Anova(") and "to_frame" not in code:
         theirs, refitted = (
             answers[at].get("numbers", {}).get("values", []) for at in (position, position + 1)
@@ -68,6 +84,12 @@ def known_cause(position, draw, answers, verdicts, data):
     result, text = ask_rstyle(code, data)
     if verdicts[position][1].startswith("text") and differs_by_ties(answer["text"], text, result):
         return "a tie in the last printed digit"
+    if code.startswith("add1("):
+        refits = [update(fit, f". ~ . + {term}") for term in result.rows[1:]]
+        true = [deviance(each) for each in (fit, *refits)]
+        theirs = their_numbers(answer, result.to_frame().shape)[:, 2]
+        if np.allclose(result["RSS"], true, 1e-9, 0) and not np.allclose(theirs, true, 1e-6, 0):
+            return "R's add1 does not score the models that it names"
     if code.startswith("drop1("):
         theirs = their_numbers(answer, result.to_frame().shape)
         tested = theirs[:, 0] != 0

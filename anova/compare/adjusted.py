@@ -61,9 +61,8 @@ def _type_two(fit: LinearFit) -> dict[str, Gain]:
     gains = dict(zip(highest, submodels.losses(terms, highest)))
     for term in tested:
         if term not in gains:
-            gains[term] = submodels.gain(
-                [t for t in terms if not term.variables <= t.variables], term
-            )
+            unrelated = [other for other in terms if not term.variables < other.variables]
+            (gains[term],) = submodels.losses(unrelated, [term])
     return {term.label: gains[term] for term in tested}
 
 

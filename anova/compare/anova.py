@@ -19,6 +19,7 @@ from .observations import match_observations
 
 _LINEAR_LABELS = ("Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)")
 _NONLINEAR_LABELS = ("Res.Df", "Res.Sum Sq", "Df", "Sum Sq", "F value", "Pr(>F)")
+_LOST_COLUMNS = " The larger model lost nearly aliased columns, so a smaller tol= may help too."
 RSS_SLACK = 1e-7  # how far, relatively, an iterative fit may stop above its optimum
 
 
@@ -103,6 +104,8 @@ def _check_pair(fits: Sequence[Fit], first: int, second: int) -> None:
                 f"{small + 1} ({reduced.formula}) has {listing(outside)}, which model {large + 1} "
                 f"({full.formula}) cannot reproduce. Test each against a model that contains "
                 "both, or compare them with AIC(m1, m2)."
+                + _LOST_COLUMNS
+                * bool(len(full.solution.nearly_aliased))
             )
     elif (
         reduced.rank < full.rank

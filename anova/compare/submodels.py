@@ -41,17 +41,17 @@ class Submodels:
         columns = self._columns_of(terms)
         return solve_columns(self.triangle, columns, self.fit.tol, self.fit.frame.observations)
 
-    def gain(self, base: Sequence[CodedTerm], term: CodedTerm) -> Gain:
-        """What `term` adds when it comes last, after the terms of `base`."""
-        solution = self.solve([*base, term])
-        own = solution.effects[solution.kept >= len(solution.lengths) - term.width]
-        return Gain(len(own), float(own @ own))
+    def gain(self, smaller: Sequence[CodedTerm], larger: Solution) -> Gain:
+        """What a solved model adds to the model with only these of its terms."""
+        without = self.solve(smaller)
+        df = larger.rank - without.rank
+        return Gain(df, max(without.rss - larger.rss, 0.0) if df else 0.0)
 
     def losses(self, terms: Sequence[CodedTerm], dropped: Sequence[CodedTerm]) -> list[Gain]:
         """What each of `dropped` adds to all the rest of `terms`."""
         whole = self.solve(terms)
         if len(whole.aliased):
-            return [self.gain([t for t in terms if t is not term], term) for term in dropped]
+            return [self.gain([t for t in terms if t is not term], whole) for term in dropped]
         # At full rank, the rows of R^-1 for a term span just what that term alone contributes.
         ends = dict(zip(terms, np.cumsum([term.width for term in terms]).tolist()))
         gains = []
