@@ -27,6 +27,7 @@ from rstyle.anova import (
     formula,
     glance,
     hatvalues,
+    is_nested,
     lm,
     nobs,
     residuals,
@@ -152,6 +153,15 @@ def test_add1_scores_the_model_that_it_names(d, right, term):
     fit = lm(f"y ~ {right}", d)
     row = add1(fit, f"~ . + {term} + factor(dose)").to_frame().loc[term]
     assert row["RSS"] == approx(deviance(lm(f"y ~ {right} + {term}", d)))
+
+
+def test_add1_does_not_test_a_model_that_loses_columns(d):
+    # Without an intercept, the first factor gets every level: a in the small model, b in the large.
+    small, large = lm("y ~ 0 + x:a + x:z", d), lm("y ~ 0 + x:a + x:z + b", d)
+    assert not is_nested(small, large)
+    row = add1(small, "~ . + b", test="F").to_frame().loc["b"]
+    assert row["RSS"] == approx(deviance(large))
+    assert np.isnan(row["Pr(>F)"])
 
 
 def test_candidates_with_missing_values_share_one_row_set(d):

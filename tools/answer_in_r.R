@@ -40,8 +40,8 @@ type_two_by_refitting <- function(fit) {
   w <- if (is.null(fit$weights)) rep(1, length(y)) else fit$weights
   within <- attr(terms(fit), "factors") > 0
   without <- function(terms) {
-    refit <- lm.wfit(x[, !attr(x, "assign") %in% terms, drop = FALSE], y, w)
-    c(sum(w * refit$residuals^2), -refit$rank)
+    refit <- lm.fit(sqrt(w) * x[, !attr(x, "assign") %in% terms, drop = FALSE], sqrt(w) * y)
+    c(sum(refit$residuals^2), -refit$rank)
   }
   gains <- sapply(seq_len(ncol(within)), function(term) {
     relatives <- which(colSums(within[within[, term], , drop = FALSE]) == sum(within[, term]))

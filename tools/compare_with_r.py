@@ -7,6 +7,7 @@ It needs Rscript with the packages car and jsonlite, and an en_US.UTF-8 locale.
 
 import argparse
 import sys
+import warnings
 from collections import Counter
 from itertools import zip_longest
 
@@ -14,7 +15,7 @@ import numpy as np
 from draws import random_draw
 from questions import ask_r, ask_rstyle, difference, rebuild
 
-from rstyle.anova import RStyleError, coef, deviance, model_matrix, update
+from rstyle.anova import ModelWarning, RStyleError, coef, deviance, model_matrix, update
 
 BATCH = 50
 
@@ -115,6 +116,7 @@ def main():
     parser.add_argument("--rscript", default="Rscript")
     parser.add_argument("--verbose", action="store_true", help="also list the known differences")
     args = parser.parse_args()
+    warnings.simplefilter("ignore", ModelWarning)
     tally = Counter()
     seeds = range(args.seed, args.seed + args.draws)
     for start in range(0, len(seeds), BATCH):

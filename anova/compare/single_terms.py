@@ -33,6 +33,7 @@ class Move(NamedTuple):
     rss: float
     rank: int
     term: Term = ()
+    nested: bool = True  # whether it can be tested against the current model
 
 
 class Moves:
@@ -55,15 +56,22 @@ class Moves:
         ]
 
     def additions(self, model: Terms, added: Sequence[Term]) -> list[Move]:
-        now = self.submodels.solve(self.coder.code(model.terms, model.intercept))
+        coded = self.coder.code(model.terms, model.intercept)
+        now = self.submodels.solve(coded)
         moves = [Move(NO_CHANGE, None, None, now.rss, now.rank)]
         for term in added:
             # A new term can change how others are coded, so each candidate model is coded whole.
-            terms = tuple(sorted((*model.terms, term), key=len))
-            after = self.submodels.solve(self.coder.code(terms, model.intercept))
-            df = after.rank - now.rank
-            rss = min(after.rss, now.rss) if df else now.rss
-            moves.append(Move(":".join(term), df, now.rss - rss, rss, after.rank, term))
+            candidate = self.coder.code(
+                tuple(sorted((*model.terms, term), key=len)), model.intercept
+            )
+            after = self.submodels.solve(candidate)
+            # Without an intercept or a main effect, that can even cost the model some columns.
+            recoded = set(coded).difference(candidate)
+            nested = not recoded or self.submodels.solve([*candidate, *recoded]).rank == after.rank
+            df, rss = after.rank - now.rank, after.rss
+            if nested:
+                rss = min(rss, now.rss) if df else now.rss
+            moves.append(Move(":".join(term), df, now.rss - rss, rss, after.rank, term, nested))
         return moves
 
     def score(self, move: Move) -> float:
@@ -94,13 +102,15 @@ class Moves:
             changes = [self._deviance_change(ss, model.rss) for ss, model in zip(squares, larger)]
             tests = {"Pr(>Chi)": special.chdtrc(df, changes).tolist()}
         for name, values in tests.items():
-            columns[name] = [value if count else None for value, count in zip(values, df)]
+            columns[name] = [
+                v if move.df and move.nested else None for v, move in zip(values, moves)
+            ]
         return AnovaTable(heading, [move.label for move in moves], columns, residual_df)
 
     def _deviance_change(self, squares: float, rss: float) -> float:
         if self.scale > 0:
             return squares / self.scale
-        return len(self.frame) * math.log1p(squares / rss) if rss else math.inf
+        return len(self.frame) * math.log1p(max(squares, 0) / rss) if rss else math.inf
 
 
 def check_test(test: str | None, fit: LinearFit) -> None:
