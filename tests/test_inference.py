@@ -157,7 +157,7 @@ def test_add1_scores_the_model_that_it_names(d, right, term):
 
 def test_add1_does_not_test_a_model_that_loses_columns(d):
     # Without an intercept, the first factor gets every level: a in the small model, b in the large.
-    small, large = lm("y ~ 0 + x:a + x:z", d), lm("y ~ 0 + x:a + x:z + b", d)
+    small, large = lm("y ~ 0 + x:z + x:a", d), lm("y ~ 0 + x:z + x:a + b", d)
     assert not is_nested(small, large)
     row = add1(small, "~ . + b", test="F").to_frame().loc["b"]
     assert row["RSS"] == approx(deviance(large))

@@ -52,7 +52,8 @@ def is_outside(fit, wider):
 def differs_by_ties(theirs, ours, result):
     """Whether each number that differs is, at full precision, midway between the two versions."""
     exact = np.ravel(result.to_frame() if hasattr(result, "to_frame") else result.coefficients)
-    exact = np.append(exact, getattr(result, "residuals", []))
+    if hasattr(result, "residuals"):  # a summary prints them, or their quartiles
+        exact = np.r_[exact, result.residuals, np.quantile(result.residuals, [0.25, 0.5, 0.75])]
     pairs = [pair for pair in zip_longest(theirs.split(), ours.split()) if pair[0] != pair[1]]
     try:
         middles = [(float(a) + float(b)) / 2 for a, b in pairs]
