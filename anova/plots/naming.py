@@ -13,9 +13,9 @@ from . import canvas
 
 # In points. The panel's true size is not known until the figure is laid out, so it is underrated.
 _WIDTH, _HEIGHT = 195, 125
-_LETTER, _LINE = 5.2, 10
+_LETTER, _LINE = 5.2, 12.5
 _MARGIN = 18
-_LIFTS = (0, 9, -9, 18, -18, 28, -28, 38, -38)
+_LIFTS = (0, 7, -7, 13, -13, 20, -20, 27, -27, 34, -34, 41, -41)
 
 
 def name_points(axes: Axes, x: Floats, y: Floats, names: Mapping[int, str]) -> None:
