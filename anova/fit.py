@@ -12,12 +12,13 @@ import pandas as pd
 from scipy import special
 
 from ..formulae.arrays import Floats
-from ..formulae.errors import RStyleError, warn
-from ..formulae.frame import ModelFrame
+from ..formulae.errors import ComparisonError, RStyleError, warn
+from ..formulae.frame import ModelFrame, NewData
 from ..formulae.syntax import Chain
 from .display.numbers import Column
 from .display.tables import data_frame, labels
 from .display.views import TableView, View
+from .intervals import interval_kind, prediction_table
 from .origin import Origin
 
 EPSILON = float(np.finfo(float).eps)
@@ -52,6 +53,13 @@ class Fit(View):
         """The same as `summary(fit)`."""
 
     @abstractmethod
+    def predicted(self, new: NewData | None, with_variances: bool) -> tuple[Floats, Floats | None]:
+        """Predictions for new or for the fitted rows, and their variances over sigma squared."""
+
+    @abstractmethod
+    def confidence_limits(self, which: list[int], level: float) -> Floats:
+        """A lower and an upper limit for each of these coefficients."""
+
     def predict(
         self,
         newdata: Any = None,
@@ -62,10 +70,10 @@ class Fit(View):
         weights: Any = None,
     ) -> pd.Series[float] | pd.DataFrame:
         """The same as `predict(fit, ...)`."""
-
-    @abstractmethod
-    def confidence_limits(self, which: list[int], level: float) -> Floats:
-        """A lower and an upper limit for each of these coefficients."""
+        kind = interval_kind(interval, level)
+        new = None if newdata is None else NewData.of(newdata, self.frame.memory)
+        predicted, variances = self.predicted(new, bool(kind or se_fit))
+        return prediction_table(self, new, predicted, variances, kind, level, se_fit, weights)
 
     @property
     def formula(self) -> str:
@@ -114,6 +122,12 @@ class Fit(View):
     def is_perfect(self) -> bool:
         """Whether the residuals are no more than rounding error."""
         return self.rss <= self.rss_floor
+
+    def require_residual_df(self, subject: str = "The model") -> None:
+        if not self.df_residual:
+            raise ComparisonError(
+                f"{subject} leaves no residual df to test against. Use fewer terms."
+            )
 
     def warn_if_perfect(self) -> None:
         if self.is_perfect:

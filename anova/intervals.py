@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,10 @@ from ..formulae.arrays import Floats
 from ..formulae.columns import check_length
 from ..formulae.errors import DataError, RStyleError, check_probability, warn
 from ..formulae.frame import NewData, read_weights
-from .fit import Fit
 from .ftest import t_quantile
+
+if TYPE_CHECKING:
+    from .fit import Fit
 
 
 def interval_kind(interval: str | None, level: float) -> str | None:

@@ -27,8 +27,7 @@ def Anova(model: LinearFit, type: int | str = 2) -> AnovaTable:
     fit = require_linear(model, "Anova")
     if str(type) not in _TYPES:
         raise RStyleError(f"type must be 2 or 3: got {type!r}. For Type I tests, use anova().")
-    if not fit.df_residual:
-        raise ComparisonError("The model leaves no residual df to test against. Use fewer terms.")
+    fit.require_residual_df()
     fit.warn_if_perfect()
     kind = _TYPES[str(type)]
     if kind == "II" and not fit.model.terms.terms:

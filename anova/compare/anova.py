@@ -94,11 +94,11 @@ def _change_in_rss(before: Fit, after: Fit) -> float:
 
 def _check_pair(fits: Sequence[Fit], first: int, second: int) -> None:
     pair = f"Models {first + 1} and {second + 1}"
-    match_observations(fits[first], fits[second], (first + 1, second + 1))
     small, large = sorted((first, second), key=lambda at: fits[at].rank)
     reduced, full = fits[small], fits[large]
+    order = match_observations(full, reduced, (large + 1, small + 1))
     if isinstance(reduced, LinearFit) and isinstance(full, LinearFit):
-        if outside := terms_outside(reduced, full, match_observations(full, reduced)):
+        if outside := terms_outside(reduced, full, order):
             raise ComparisonError(
                 f"{pair} are not nested, so an F test between them has no meaning: model "
                 f"{small + 1} ({reduced.formula}) has {listing(outside)}, which model {large + 1} "

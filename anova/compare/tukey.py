@@ -92,8 +92,7 @@ def TukeyHSD(
         raise ComparisonError(
             f"which must name the model's factors, {quoted(terms)}: got {which!r}."
         )
-    if not fit.df_residual:
-        raise ComparisonError("The model leaves no residual df to test against. Use fewer terms.")
+    fit.require_residual_df()
     fit.warn_if_perfect()
     tables = {label: _compare(fit, terms[label], conf_level, ordered) for label in wanted}
     return TukeyTable(tables, conf_level, fit.origin.text(), ordered)

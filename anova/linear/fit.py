@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from ...formulae.arrays import Floats
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
 from ...formulae.errors import RStyleError, listing, warn
+from ...formulae.frame import NewData
 from ...formulae.model import Model
 from ..display import fits as layout
 from ..display.blocks import Block
@@ -19,7 +19,7 @@ from ..display.views import TableView
 from ..fit import Fit, require_fit
 from ..ftest import t_quantile
 from ..origin import Origin
-from .predict import predict_linear
+from .predict import predict_new_rows, unscaled_variances
 from .refine import needs_refining, refine
 from .solve import solve
 from .summary import LinearSummary
@@ -108,16 +108,11 @@ class LinearFit(Fit):
     def summary(self) -> TableView:
         return LinearSummary(self)
 
-    def predict(
-        self,
-        newdata: Any = None,
-        *,
-        interval: str | None = None,
-        level: float = 0.95,
-        se_fit: bool = False,
-        weights: Any = None,
-    ) -> pd.Series[float] | pd.DataFrame:
-        return predict_linear(self, newdata, interval, level, se_fit, weights)
+    def predicted(self, new: NewData | None, with_variances: bool) -> tuple[Floats, Floats | None]:
+        if new is not None:
+            return predict_new_rows(self, new, with_variances)
+        variances = unscaled_variances(self.solution, self.model.design) if with_variances else None
+        return self.frame.response - self.residual_values, variances
 
     def confidence_limits(self, which: list[int], level: float) -> Floats:
         margin = t_quantile(level, self.df_residual) * self.standard_errors[which]

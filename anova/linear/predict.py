@@ -3,38 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import blas
 
 from ...formulae.arrays import Floats
 from ...formulae.design import Design
 from ...formulae.errors import listing, plural, warn
 from ...formulae.frame import NewData
-from ..intervals import interval_kind, prediction_table
 from .solve import Solution
 
 if TYPE_CHECKING:
     from .fit import LinearFit
 
 
-def predict_linear(
-    fit: LinearFit, newdata: Any, interval: str | None, level: float, se_fit: bool, weights: Any
-) -> pd.Series[float] | pd.DataFrame:
-    kind = interval_kind(interval, level)
-    predicted: Floats
-    if newdata is None:
-        new, predicted = None, fit.frame.response - fit.residual_values
-        variances = unscaled_variances(fit.solution, fit.model.design) if kind or se_fit else None
-    else:
-        new = NewData.of(newdata, fit.frame.memory)
-        predicted, variances = _on_new_rows(fit, new, bool(kind or se_fit))
-    return prediction_table(fit, new, predicted, variances, kind, level, se_fit, weights)
-
-
-def _on_new_rows(
+def predict_new_rows(
     fit: LinearFit, new: NewData, with_variances: bool
 ) -> tuple[Floats, Floats | None]:
     rows, design, offset = fit.model.on(new)

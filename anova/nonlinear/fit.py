@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import listing, warn
@@ -16,7 +15,6 @@ from ..display import fits as layout
 from ..display.blocks import Block, Code
 from ..fit import Fit, Summary
 from ..ftest import t_quantile
-from ..intervals import interval_kind, prediction_table
 from ..linear.solve import solve
 from ..linear.triangle import triangle_of_matrix
 from ..origin import Origin
@@ -71,17 +69,7 @@ class NonlinearFit(Fit):
     def summary(self) -> NonlinearSummary:
         return NonlinearSummary(self)
 
-    def predict(
-        self,
-        newdata: Any = None,
-        *,
-        interval: str | None = None,
-        level: float = 0.95,
-        se_fit: bool = False,
-        weights: Any = None,
-    ) -> pd.Series[float] | pd.DataFrame:
-        kind = interval_kind(interval, level)
-        new = None if newdata is None else NewData.of(newdata, self.frame.memory)
+    def predicted(self, new: NewData | None, with_variances: bool) -> tuple[Floats, Floats | None]:
         with np.errstate(all="ignore"):
             inputs = self.problem.inputs if new is None else self.problem.curve.read_inputs(new)
         table = self._curve_at(inputs, len(self.frame if new is None else new))
@@ -89,9 +77,9 @@ class NonlinearFit(Fit):
             table[column.missing()] = np.nan
         # The delta method: near the estimates, the curve is linear in its parameters.
         variances = (
-            np.square(table[:, :-1] @ self._r_inverse).sum(axis=1) if kind or se_fit else None
+            np.square(table[:, :-1] @ self._r_inverse).sum(axis=1) if with_variances else None
         )
-        return prediction_table(self, new, table[:, -1], variances, kind, level, se_fit, weights)
+        return table[:, -1], variances
 
     def confidence_limits(self, which: list[int], level: float) -> Floats:
         limits = np.repeat(self.estimates[which, None], 2, axis=1)

@@ -30,10 +30,7 @@ class Report(View):
             raise ComparisonError(
                 "The two models have the same number of coefficients, so there is nothing to test."
             )
-        if not full.df_residual:
-            raise ComparisonError(
-                "The full model leaves no residual df to test against. Use fewer terms."
-            )
+        full.require_residual_df("The full model")
         if full.is_perfect:
             raise ComparisonError(
                 "The full model fits perfectly, so there is no noise to test against or to report."
