@@ -144,6 +144,14 @@ def test_users_function():
     assert approx(8.8581895) == compare_models(X, Y, **options).F
 
 
+def test_users_function_may_be_called_f():
+    def F(x, half):
+        return x / (half + x)
+
+    options = {"full": "y ~ a * x + h + c * F(x, d)", "start": {"d": 1}, "lower": {"d": 0}}
+    assert deviance(compare_models(X, Y, **options).full) == approx(0.2367403264)
+
+
 def test_bounds_on_linear_parameters():
     result = compare_models(X, Y, upper={"c": 10})
     expected = nls("y ~ a * x + h + 10 * x/(d + x)", {"x": X, "y": Y}, {"a": 1, "h": 0, "d": 10})

@@ -12,7 +12,7 @@ import pandas as pd
 from ...formulae.arrays import Floats
 from ...formulae.caller import Caller
 from ...formulae.errors import ComparisonError, FormulaError, RStyleError, listing
-from ...formulae.evaluate import CONSTANTS, r_name
+from ...formulae.evaluate import r_name
 from ...formulae.frame import training_evaluator
 from ...formulae.functions import ELEMENTWISE
 from ...formulae.parser import parse_formula
@@ -177,7 +177,7 @@ def _curve_in_x(tree: Chain) -> Curve:
 
 def _function_roots(trees: tuple[Chain, Chain]) -> set[str]:
     calls = (node for tree in trees for node in tree.walk() if isinstance(node, Call))
-    return {call.function.partition(".")[0] for call in calls} - set(CONSTANTS)
+    return {call.function.partition(".")[0] for call in calls}
 
 
 def _by_name(given: Any, full: Curve, known: list[str], what: str) -> dict[str, float]:
