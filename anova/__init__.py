@@ -8,7 +8,13 @@ from ..formulae.errors import (
     ModelWarning,
     RStyleError,
 )
-from .accessors import (
+from .diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent, vif
+from .inference.adjusted import Anova
+from .inference.anova import anova
+from .inference.likelihood import AIC, BIC, extractAIC, logLik
+from .inference.nesting import is_nested
+from .inference.tukey import TukeyHSD
+from .models.accessors import (
     coef,
     confint,
     deviance,
@@ -24,22 +30,16 @@ from .accessors import (
     summary,
     vcov,
 )
-from .broom import augment, glance, tidy
-from .compare.adjusted import Anova
-from .compare.anova import anova
-from .compare.likelihood import AIC, BIC, extractAIC, logLik
-from .compare.nesting import is_nested
-from .compare.single_terms import add1, drop1
-from .compare.step import step
-from .compare.tukey import TukeyHSD
-from .linear.influence import cooks_distance, hatvalues, rstandard, rstudent, vif
-from .linear.lm import aov, lm, update
-from .nonlinear.comparison import compare_models
-from .nonlinear.nls import nls
-from .nonlinear.screen import screen
+from .models.linear.lm import aov, lm, update
+from .models.nonlinear.nls import nls
 from .plots import plot, plot_fits, plot_nesting
-from .teach.equations import equations
-from .teach.report import report
+from .reporting.broom import augment, glance, tidy
+from .reporting.equations import equations
+from .reporting.report import report
+from .screening.comparison import compare_models
+from .screening.screen import screen
+from .selection.single_terms import add1, drop1
+from .selection.step import step
 
 __all__ = [
     "AIC",

@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 
 import rstyle.anova
 import rstyle.datasets
-from rstyle.anova.cli import main
+from rstyle.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

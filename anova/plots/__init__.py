@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...formulae.errors import RStyleError
-from ..compare.tukey import TukeyTable
 from ..display.tables import AnovaTable
-from ..fit import Fit, require_fit
-from ..linear.fit import LinearFit, require_linear
-from ..nonlinear.comparison import Comparison
-from ..nonlinear.screen import Screening
+from ..inference.tukey import TukeyTable
+from ..models.fit import Fit, require_fit
+from ..models.linear.fit import LinearFit, require_linear
+from ..screening.comparison import Comparison
+from ..screening.screen import Screening
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

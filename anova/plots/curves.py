@@ -14,8 +14,8 @@ from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
 from ...formulae.number_text import format_number
 from ..display.curves import verdict_sentence
-from ..nonlinear.comparison import Comparison
-from ..nonlinear.screen import Screening
+from ..screening.comparison import Comparison
+from ..screening.screen import Screening
 from . import canvas
 
 _MOST_PANELS, _MOST_CHOSEN = 12, 48

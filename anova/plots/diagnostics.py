@@ -13,9 +13,9 @@ from scipy import special
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import DataError, RStyleError
-from ..fit import Fit
-from ..linear.fit import LinearFit
-from ..linear.influence import Influence
+from ..diagnostics.influence import Influence
+from ..models.fit import Fit
+from ..models.linear.fit import LinearFit
 from . import canvas
 from .lowess import lowess
 from .naming import name_points

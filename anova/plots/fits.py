@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from ...formulae.arrays import Floats
 from ...formulae.values import SECONDS_PER_DAY, Numbers, as_labelled
-from ..fit import Fit
+from ..models.fit import Fit
 from . import canvas
 from .scene import Scene, columns_used
 

@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...formulae.errors import RStyleError, plural
-from ..compare.nesting import is_nested
-from ..linear.fit import LinearFit
+from ..inference.nesting import is_nested
+from ..models.linear.fit import LinearFit
 from . import canvas
 
 _MOST_MODELS = 32

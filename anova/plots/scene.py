@@ -14,9 +14,9 @@ from ...formulae.frame import NewData, training_evaluator
 from ...formulae.parser import parse
 from ...formulae.syntax import Node, backticked
 from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_floats, as_vector
-from ..compare.observations import match_observations
-from ..fit import Fit
-from ..linear.fit import LinearFit
+from ..models.fit import Fit
+from ..models.linear.fit import LinearFit
+from ..models.observations import match_observations
 
 _MOST_GROUPS = 30
 

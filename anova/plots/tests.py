@@ -12,8 +12,8 @@ from scipy import special
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
-from ..compare.tukey import TukeyTable
 from ..display.tables import AnovaTable
+from ..inference.tukey import TukeyTable
 from . import canvas
 
 _MOST_PANELS, _MOST_INTERVALS = 24, 200

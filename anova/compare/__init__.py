@@ -1,1 +1,0 @@
-"""Comparing fits: the checks that a comparison is valid, ANOVA tables and term selection."""

@@ -1,0 +1,1 @@
+"""Checks on a fit: influence, collinearity and its assumptions."""

@@ -1,0 +1,1 @@
+"""Tests and intervals: ANOVA tables, likelihoods, hypotheses and means."""

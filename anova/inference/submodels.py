@@ -1,0 +1,63 @@
+"""Many models scored from one factorisation: each is a choice of the triangle's columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formulae.arrays import Floats
+from ...formulae.coding import CodedTerm
+from ...formulae.design import Design
+from ..models.linear.fit import LinearFit
+from ..numerics.solve import Solution, solve_columns
+
+
+class Gain(NamedTuple):
+    """What a term adds to a model."""
+
+    df: int
+    squares: float
+
+
+class Submodels:
+    def __init__(self, widest: LinearFit) -> None:
+        self.fit = widest
+        self._adopt(widest.model.design, widest.solution.triangle)
+
+    def _adopt(self, design: Design, triangle: Floats) -> None:
+        self.design, self.triangle = design, triangle
+        self.columns = {term.key: span for term, span in zip(design.terms, design.term_columns)}
+
+    def _columns_of(self, terms: Sequence[CodedTerm]) -> list[int]:
+        # Only a model without an intercept, or without a main effect, can code a term anew.
+        if recoded := [term for term in terms if term.key not in self.columns]:
+            design = self.design.with_terms((*self.design.terms, *recoded))
+            self._adopt(design, self.fit.factorise(design))
+        return [column for term in terms for column in self.columns[term.key]]
+
+    def solve(self, terms: Sequence[CodedTerm]) -> Solution:
+        columns = self._columns_of(terms)
+        return solve_columns(self.triangle, columns, self.fit.tol, self.fit.frame.observations)
+
+    def gain(self, smaller: Sequence[CodedTerm], larger: Solution) -> Gain:
+        """What a solved model adds to the model with only these of its terms."""
+        without = self.solve(smaller)
+        df = larger.rank - without.rank
+        return Gain(df, max(without.rss - larger.rss, 0.0) if df else 0.0)
+
+    def losses(self, terms: Sequence[CodedTerm], dropped: Sequence[CodedTerm]) -> list[Gain]:
+        """What each of `dropped` adds to all the rest of `terms`."""
+        whole = self.solve(terms)
+        if len(whole.aliased):
+            return [self.gain([t for t in terms if t is not term], whole) for term in dropped]
+        # At full rank, the rows of R^-1 for a term span just what that term alone contributes.
+        ends = dict(zip(terms, np.cumsum([term.width for term in terms]).tolist()))
+        gains = []
+        for term in dropped:
+            rows = whole.r_inverse[ends[term] - term.width : ends[term]]
+            basis = np.linalg.qr(rows.T)[0].T if len(rows) > 1 else rows / np.hypot.reduce(rows[0])
+            own = basis @ whole.effects
+            gains.append(Gain(term.width, float(own @ own)))
+        return gains

@@ -1,0 +1,1 @@
+"""One curve: its formula and exact derivatives, its optimum, and its profile intervals."""

@@ -1,0 +1,118 @@
+"""A formula as a list of arithmetic steps, which can be differentiated exactly.
+
+Each step is made once and known by its number, and it only uses steps with lower numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from ....formulae.functions import ELEMENTWISE
+from ....formulae.operators import ARITHMETIC, COMPARISONS
+from .numerical import call_per_series, directional_slope
+
+
+def _as_number(test: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values: test(*values) * 1.0
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    **ARITHMETIC,
+    **ELEMENTWISE,
+    **{name: _as_number(test) for name, test in COMPARISONS.items()},
+    "&": _as_number(np.logical_and),
+    "|": _as_number(np.logical_or),
+    "!": _as_number(np.logical_not),
+    "negative": np.negative,
+    "log": np.log,
+    "pmax": np.maximum,
+    "pmin": np.minimum,
+    "atan2": np.arctan2,
+    "digamma": special.digamma,
+    "ifelse": lambda test, yes, no: np.where(test != 0, yes, no),
+    "call": call_per_series,
+    "slope": directional_slope,
+}
+ZERO, ONE = 0, 1
+
+
+class Step(NamedTuple):
+    operation: str  # one of OPERATIONS, or "constant", "parameter" or "input"
+    inputs: tuple[int, ...] = ()
+    value: Any = None  # a constant's number, or the name of a parameter or an input
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.parameters: list[frozenset[str]] = []  # those that each step depends on
+        self._numbers: dict[Step, int] = {}
+        self._plans: dict[tuple[int, ...], list[int]] = {}
+        self.constant(0)
+        self.constant(1)
+
+    def add(self, step: Step) -> int:
+        if step not in self._numbers:
+            own = frozenset([step.value] if step.operation == "parameter" else [])
+            self.parameters.append(own.union(*(self.parameters[at] for at in step.inputs)))
+            self.steps.append(step)
+            self._numbers[step] = len(self.steps) - 1
+        return self._numbers[step]
+
+    def constant(self, number: float) -> int:
+        return self.add(Step("constant", value=np.float64(number)))
+
+    def apply(self, operation: str, *inputs: int) -> int:
+        """A new step, unless adding 0, multiplying by 1 or the like makes it needless."""
+        match operation, inputs:
+            case ("*", (0, _) | (_, 0)) | ("/", (0, _)) | ("ifelse", (_, 0, 0)):
+                return ZERO
+            case ("+", (0, x) | (x, 0)) | ("-", (x, 0)) | ("*", (1, x)) | ("*" | "/" | "^", (x, 1)):
+                return x
+            case "-", (0, x):
+                return self.apply("negative", x)
+            case "^", (x, power) if self.steps[power] == Step("constant", value=2):
+                return self.apply("*", x, x)
+        if all(self.steps[at].operation == "constant" for at in inputs):
+            with np.errstate(all="ignore"):
+                return self.constant(
+                    OPERATIONS[operation](*(self.steps[at].value for at in inputs))
+                )
+        return self.add(Step(operation, inputs))
+
+    def needed_for(self, outputs: Iterable[int]) -> list[int]:
+        """The steps that these depend on, themselves included, in order."""
+        key = tuple(outputs)
+        if key not in self._plans:
+            needed = set(key)
+            for at in range(max(key, default=-1), -1, -1):
+                if at in needed:
+                    needed.update(self.steps[at].inputs)
+            self._plans[key] = sorted(needed)
+        return self._plans[key]
+
+    def with_zeros(self, output: int, parameters: Iterable[str]) -> int:
+        """The expression with these parameters set to 0."""
+        zeroed, new = set(parameters), {}
+        for at in self.needed_for([output]):
+            operation, inputs, _ = self.steps[at]
+            if not self.parameters[at] & zeroed:
+                new[at] = at
+            else:
+                new[at] = self.apply(operation, *(new[i] for i in inputs)) if inputs else ZERO
+        return new[output]
+
+    def evaluate(self, outputs: Sequence[int], values: Mapping[str, Any]) -> list[Any]:
+        """The outputs, given a value for each parameter and input. Arrays broadcast."""
+        results: dict[int, Any] = {}
+        for at in self.needed_for(outputs):
+            operation, inputs, value = self.steps[at]
+            if inputs:
+                results[at] = OPERATIONS[operation](*[results[i] for i in inputs])
+            else:
+                results[at] = value if operation == "constant" else values[value]
+        return [results[at] for at in outputs]

@@ -1,1 +1,0 @@
-"""Nonlinear models: `nls` for one curve, and `compare_models` and `screen` for nested pairs."""

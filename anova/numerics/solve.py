@@ -1,0 +1,131 @@
+"""Least squares from a triangle, with R's rule for aliased columns.
+
+Columns are taken in order. One is aliased when the part of it that the kept columns before it
+cannot explain is less than `tol` times its length. It is then passed over, and its coefficient is
+NA. Because the order is kept, the square of each effect is what its column adds to the columns
+before it, and those squares are the sequential sums of squares.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ...formulae.arrays import Floats, Ints, Mask
+from ..models.fit import EPSILON
+from .triangle import triangle_of_matrix
+
+_ROUNDING = 1000 * EPSILON
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """For p columns, of which `rank` are kept."""
+
+    triangle: Floats  # (p + 1, p + 1): of all the columns and the response
+    lengths: Floats  # (p,): of each column
+    kept: Ints  # (rank,)
+    rotated: Floats  # (rank, p + 1): every column, and the response, in the kept columns' basis
+    remainders: Floats  # (p,): the length of each column beyond the kept ones before it
+    rss: float
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def effects(self) -> Floats:
+        return self.rotated[:, -1]
+
+    @property
+    def r(self) -> Floats:
+        return (
+            self.rotated[:, :-1] if self.rank == len(self.lengths) else self.rotated[:, self.kept]
+        )
+
+    @cached_property
+    def r_inverse(self) -> Floats:
+        return np.asarray(lapack.dtrtri(self.r)[0]) if self.rank else self.r
+
+    @cached_property
+    def aliased(self) -> Ints:
+        return (
+            self.kept[:0]
+            if self.rank == len(self.lengths)
+            else np.delete(np.arange(len(self.lengths)), self.kept)
+        )
+
+    @cached_property
+    def aliases(self) -> Floats:
+        """Each aliased column as a combination of the kept ones: (rank, p - rank)."""
+        return self.back_substitute(self.rotated[:, self.aliased])
+
+    @cached_property
+    def nearly_aliased(self) -> Ints:
+        """Aliased columns whose remainder, though under the tolerance, is not rounding error."""
+        if not len(self.aliased):
+            return self.aliased
+        return self.aliased[self.remainders[self.aliased] > self.rounding_error(self.aliases)]
+
+    def rounding_error(self, combinations: Floats) -> Floats:
+        """A generous bound on the rounding error in these combinations of the kept columns."""
+        return np.asarray(_ROUNDING * (self.lengths[self.kept] @ np.abs(combinations)))
+
+    def back_substitute(self, right: Floats, transposed: bool = False) -> Floats:
+        if not right.size:
+            return right
+        return np.asarray(lapack.dtrtrs(self.r, right, trans=int(transposed))[0])
+
+    def estimable(self, rows: Floats) -> Mask:
+        """Whether each row of X obeys the relations that made columns aliased."""
+        kept, aliased = rows[:, self.kept], rows[:, self.aliased]
+        slack = 2 * self.remainders[self.aliased] + self.rounding_error(self.aliases)
+        slack = slack + 1e-9 * (np.abs(kept) @ np.abs(self.aliases))
+        return np.asarray((np.abs(aliased - kept @ self.aliases) <= slack).all(axis=1))
+
+
+def solve(triangle: Floats, tol: float, observations: int) -> Solution:
+    width = len(triangle) - 1
+    lengths = np.hypot.reduce(triangle[:, :width], axis=0)
+    remainders = np.abs(triangle.diagonal()[:width])
+    if width <= observations and (remainders > tol * lengths).all():
+        kept, work = np.arange(width), triangle
+    else:
+        kept, work = _pass_over_aliased(triangle, tol * lengths, observations, remainders)
+    left = work[len(kept) :, -1]
+    rss = float(left @ left) if len(kept) < observations else 0.0
+    return Solution(triangle, lengths, kept, work[: len(kept)], remainders, rss)
+
+
+def solve_columns(
+    triangle: Floats, columns: Sequence[int], tol: float, observations: int
+) -> Solution:
+    """The fit on some of a triangle's columns, in the order given. It never touches the data."""
+    return solve(triangle_of_matrix(triangle[:, [*columns, -1]]), tol, observations)
+
+
+def _pass_over_aliased(
+    triangle: Floats, thresholds: Floats, most: int, remainders: Floats
+) -> tuple[Ints, Floats]:
+    """Restore the triangular shape round the aliased columns, and fill in `remainders`."""
+    work = np.array(triangle, order="C")
+    kept: list[int] = []
+    for column, threshold in enumerate(thresholds):
+        # Each column passed over so far has left one more entry below the diagonal.
+        tail = work[len(kept) : column + 1, column]
+        remainders[column] = np.hypot.reduce(tail, initial=0)
+        if remainders[column] <= threshold or len(kept) == most:
+            tail[:] = 0
+            continue
+        if len(tail) > 1:
+            top, below, scale = lapack.dlarfg(len(tail), tail[0], tail[1:].copy())
+            reflector = np.concatenate([[1.0], below])
+            rest = work[len(kept) : column + 1, column + 1 :]
+            rest -= np.outer(scale * reflector, np.einsum("i,ij", reflector, rest))
+            tail[0], tail[1:] = top, 0
+        kept.append(column)
+    return np.array(kept, np.intp), work

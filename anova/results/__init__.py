@@ -1,0 +1,1 @@
+"""What functions return: tables, single tests and estimates. They hold numbers, not text."""

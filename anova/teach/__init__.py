@@ -1,1 +1,0 @@
-"""Results in words: fitted equations, and the write-up of a comparison."""

@@ -1,0 +1,122 @@
+"""The command line."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from rstyle.anova import anova, compare_models, lm
+from rstyle.cli import main
+
+LECTURE = "Velocity ~ Load", "Velocity ~ Load + TreeF", "Velocity ~ Load * TreeF"
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch, d):
+    monkeypatch.chdir(tmp_path)
+    d.assign(z=d.z.mask(d.index == 12)).to_csv("trial.csv", index=False)
+    x, wiggle = d.x, np.sin(5 * d.x) / 50
+    plate = pd.DataFrame({"conc": x, "flat": x + wiggle, "=binder": 9 * x / (1 + x) + wiggle})
+    plate.to_csv("wide.csv", index=False)
+    plate.melt("conc", var_name="well").to_csv("long.csv", index=False)
+    return lambda *args: (main(args), *capsys.readouterr())
+
+
+def test_lecture_table(run, samara):
+    assert run("anova", "samara", *LECTURE) == (
+        0,
+        f"{anova(*(lm(f, samara) for f in LECTURE))}\n",
+        "",
+    )
+
+
+def test_formulas_share_their_complete_rows(run):
+    status, out, err = run("anova", "trial.csv", "y ~ x", "y ~ x + z")
+    assert (status, "0.4914" in out) == (0, True)
+    assert err == "Note: 1 row dropped, for missing z. Every model uses the other 11.\n"
+
+
+def test_summary_with_options(run, tmp_path):
+    status, out, _ = run(
+        "summary", "trial.csv", "y ~ x", "--weights", "w", "--subset", "x > 1", "--plot", "m.png"
+    )
+    assert (status, "data = trial, subset = x > 1, weights = w)" in out) == (0, True)
+    assert (tmp_path / "m.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_report_and_plot(run, tmp_path):
+    status, out, _ = run("anova", "samara", *LECTURE[1:], "--report", "--plot", "fits.pdf")
+    assert (status, "borderline" in out, (tmp_path / "fits.pdf").exists()) == (0, True, True)
+
+
+@pytest.mark.parametrize("weights", ["1/x", "1/conc"])
+def test_compare(run, weights):
+    data = pd.read_csv("wide.csv")
+    expected = compare_models(data.conc, data.flat, weights=1 / data.conc, lower={"c": 0})
+    options = (
+        "--x",
+        "conc",
+        "--y",
+        "flat",
+        "--weights",
+        weights,
+        "--lower",
+        "c=0",
+        "--plot",
+        "c.svg",
+    )
+    assert run("compare", "wide.csv", *options)[:2] == (0, f"{expected}\n")
+
+
+def test_screen_wide_and_long(run):
+    assert run("screen", "wide.csv", "--x", "conc", "--out", "a.csv", "--plot", "s.png")[0] == 0
+    assert (
+        run("screen", "long.csv", "--x", "conc", "--y", "value", "--by", "well", "--out", "b.csv")[
+            0
+        ]
+        == 0
+    )
+    wide, long = pd.read_csv("a.csv"), pd.read_csv("b.csv")
+    assert wide[["series", "significant"]].values.tolist() == [["flat", False], ["'=binder", True]]
+    assert wide["F"].tolist() == approx(long["F"].tolist())
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (("anova", "absent.csv", "y ~ x"), "Cannot read absent.csv"),
+        (("anova", "samara", "Velocity ~ Laod"), 'Did you mean "Load"'),
+        (("anova", "samara", "Velocity ~ Load", "Velocity ~ TreeF"), "not nested"),
+        (("anova", "samara", "Velocity ~ Load", "--report"), "two formulas"),
+        (("summary", "samara", "Velocity ~ args"), 'no column "args"'),
+        (("summary", "samara", "Velocity ~ np.load('x')"), "no function"),
+        (("summary", "samara", "Velocity ~ Load", "--plot", "a.docx"), "must end in"),
+        (("summary", "samara", "Velocity ~ Load", "--plot", "no/a.png"), "no folder"),
+        (("compare", "wide.csv", "--x", "cnoc", "--y", "flat"), 'Did you mean "conc"'),
+        (
+            (
+                "compare",
+                "wide.csv",
+                "--x",
+                "conc",
+                "--y",
+                "flat",
+                "--full",
+                "y ~ Path(a + b + c * x)",
+            ),
+            "no function",
+        ),
+        (("screen", "long.csv", "--x", "conc", "--y", "value"), "--y and --by together"),
+        (("screen", "wide.csv", "--x", "conc", "--out", "wide.csv"), "would be overwritten"),
+    ],
+)
+def test_bad_input_gives_one_message(run, args, message):
+    status, out, err = run(*args)
+    assert (status, out, err.count("Error: ")) == (1, "", 1)
+    assert message in err
+
+
+def test_help_has_examples(capsys):
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    assert "rstyle anova samara" in capsys.readouterr().out
