@@ -264,13 +264,3 @@ def check_length(value: Value, rows: int, name: str) -> None:
             f"{name} has {plural(len(value), 'value')}, but the data has {plural(rows, 'row')}. "
             "Every variable needs one value for each row."
         )
-
-
-def lined_up(column: Any, index: pd.Index[Any] | None) -> Any:
-    """A pandas column that has the labels of `index` in another order is put in that order."""
-    if index is None or not isinstance(column, pd.Series | pd.DataFrame) or column.index is index:
-        return column
-    if len(column) != len(index) or column.index.equals(index):
-        return column
-    same_labels = column.index.is_unique and index.is_unique and column.index.isin(index).all()
-    return column.reindex(index) if same_labels else column

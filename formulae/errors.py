@@ -5,42 +5,98 @@ from __future__ import annotations
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from numbers import Real
 from types import FrameType
+from typing import Self
 
 
 class RStyleError(ValueError):
     """Base class of every error that rstyle raises about its input.
 
-    >>> issubclass(FormulaError, RStyleError)
-    True
+    Parameters
+    ----------
+    cause : str
+        What is wrong.
+    cure : str
+        What to do about it, if that can be said.
+    place : str
+        The formula with the faulty part underlined, if the fault is in one.
+
+    See Also
+    --------
+    FormulaError, DataError, ComparisonError, ConvergenceError
+
+    Examples
+    --------
+    >>> from rstyle.anova import RStyleError, lm
+    >>> try:
+    ...     lm("y ~ dos", {"y": [1, 3, 2], "dose": [1, 2, 3]})
+    ... except RStyleError as error:
+    ...     print(error.cause, error.cure, sep="\\n")
+    The data has no column "dos".
+    Did you mean "dose"?
     """
+
+    def __init__(self, cause: str, cure: str = "", place: str = "") -> None:
+        self.cause, self.cure, self.place = cause, cure.strip(), place
+        super().__init__(f"{cause} {self.cure}".rstrip() + place)
+
+    def at(self, place: str) -> Self:
+        """The same error, pointing at a place unless it points at one already."""
+        return type(self)(self.cause, self.cure, self.place or place)
+
+    def about(self, subject: str) -> Self:
+        """The same error, led by the name of what it concerns."""
+        return type(self)(f"{subject}: {self.cause}", self.cure, self.place)
 
 
 class FormulaError(RStyleError):
     """A formula cannot be read, or does not mean what it seems to.
 
-    >>> lm("Velocity ~ Laod", Samara)  # doctest: +ELLIPSIS
+    See Also
+    --------
+    RStyleError : The parts that every error has.
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm
+    >>> lm("y ~ x + x^2", {"x": [1, 2, 3], "y": [1, 3, 2]})  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    rstyle.formulae.errors.FormulaError: The data has no column "Laod". Did you mean "Load"?...
+    rstyle.formulae.errors.FormulaError: In a formula ^ crosses terms...
     """
 
 
 class DataError(RStyleError):
     """The data cannot support the model or the prediction.
 
-    >>> lm("Gender ~ Age", Fat)  # doctest: +ELLIPSIS
+    See Also
+    --------
+    RStyleError : The parts that every error has.
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm
+    >>> lm("g ~ x", {"x": [1, 2, 3], "g": ["a", "b", "a"]})  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    rstyle.formulae.errors.DataError: The response Gender holds categories...
+    rstyle.formulae.errors.DataError: The response g holds categories...
     """
 
 
 class ComparisonError(RStyleError):
     """The models cannot validly be compared.
 
-    >>> anova(lm("Velocity ~ Load", Samara), lm("Velocity ~ TreeF", Samara))  # doctest: +ELLIPSIS
+    See Also
+    --------
+    RStyleError : The parts that every error has.
+
+    Examples
+    --------
+    >>> from rstyle.anova import anova, lm
+    >>> from rstyle.datasets import load_samara
+    >>> fits = [lm(f"Velocity ~ {term}", load_samara()) for term in ("Load", "TreeF")]
+    >>> anova(*fits)  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     rstyle.formulae.errors.ComparisonError: Models 1 and 2 are not nested...
     """
@@ -49,7 +105,15 @@ class ComparisonError(RStyleError):
 class ConvergenceError(RStyleError):
     """A nonlinear fit did not reach a well-defined optimum.
 
-    >>> nls("Velocity ~ a * b * Load", Samara, {"a": 1, "b": 2})  # doctest: +ELLIPSIS
+    See Also
+    --------
+    RStyleError : The parts that every error has.
+
+    Examples
+    --------
+    >>> from rstyle.anova import nls
+    >>> from rstyle.datasets import load_samara
+    >>> nls("Velocity ~ a * b * Load", load_samara(), {"a": 1, "b": 2})  # doctest: +ELLIPSIS
     Traceback (most recent call last):
     rstyle.formulae.errors.ConvergenceError: The parameters a and b cannot be told apart...
     """
@@ -58,7 +122,14 @@ class ConvergenceError(RStyleError):
 class ModelWarning(UserWarning):
     """A result stands, but something about it needs the reader's attention.
 
+    See Also
+    --------
+    RStyleError : Raised when no result stands.
+
+    Examples
+    --------
     >>> import warnings
+    >>> from rstyle.anova import ModelWarning, anova, lm
     >>> with warnings.catch_warnings(action="ignore", category=ModelWarning):
     ...     table = anova(lm("y ~ x", {"x": [1, 2, 3], "y": [3, 5, 7]}))
     """
@@ -86,7 +157,11 @@ def quoted(items: Iterable[object], last: str = "and") -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def rows_named(labels: Collection[object]) -> str:
+    return f"{'row' if len(labels) == 1 else 'rows'} {listing(labels, 5)}"
 
 
 def suggestion(word: str, choices: Sequence[str]) -> str:

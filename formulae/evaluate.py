@@ -16,10 +16,11 @@ import numpy as np
 import pandas as pd
 
 from .caller import Caller
-from .columns import Table, is_table, lined_up, to_value
+from .columns import Table, is_table, to_value
 from .errors import DataError, FormulaError, RStyleError, listing, suggestion
 from .functions import FUNCTIONS, State
 from .functions.registry import Context
+from .labels import lined_up
 from .operators import ARITHMETIC, COMPARISONS, apply_binary, apply_unary, positions, read_dates
 from .stray_text import check_not_measurement
 from .syntax import Brackets, Call, Chain, Field, Index, Keyword, Name, Node, Number, String, Unary
@@ -95,9 +96,7 @@ class Evaluator(ABC):
         try:
             return self.compute(node)
         except RStyleError as error:
-            if "\n" in str(error):  # an inner expression is underlined already
-                raise
-            raise type(error)(f"{error}{node.span.underlined()}") from error.__cause__
+            raise error.at(node.span.underlined()) from error.__cause__
 
     def compute(self, node: Node) -> Value:
         if (name := column_name(node)) is not None:
@@ -139,7 +138,9 @@ class Evaluator(ABC):
             and 1 < len(column) == (self.rows or len(column))
         ):
             self.index = column.index
-        return to_value(lined_up(column, self.index), name)
+        if isinstance(column, pd.Series | pd.DataFrame) and len(column) == self.rows:
+            column = lined_up(column, self.index, name)
+        return to_value(column, name)
 
     def pick(self, node: Index) -> Value:
         value, index = self.evaluate(node.inner), self.evaluate(node.index)

@@ -36,8 +36,8 @@ class Span(NamedTuple):
         line = re.sub(r"\s", " ", before + after) + "..." * (end + _EXCERPT < len(self.source))
         return f"\n    {line}\n    {' ' * len(before)}{'^' * max(1, end - self.start)}"
 
-    def error(self, message: str) -> FormulaError:
-        return FormulaError(message + self.underlined())
+    def error(self, cause: str, cure: str = "") -> FormulaError:
+        return FormulaError(cause, cure, self.underlined())
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,10 @@ import pandas as pd
 
 from ...formulae.arrays import Floats, Ints, Mask
 from ...formulae.caller import Caller
-from ...formulae.columns import Table, check_length, is_table, lined_up, to_value
+from ...formulae.columns import Table, check_length, is_table, to_value
 from ...formulae.errors import DataError, plural, quoted
 from ...formulae.frame import training_evaluator
+from ...formulae.labels import lined_up
 from ...formulae.parser import parse
 from ...formulae.stray_text import check_not_measurement
 from ...formulae.syntax import Node
@@ -149,7 +150,7 @@ def _columns_of(
     given: Any, name: str, index: pd.Index[Any] | None, faults: dict[int, str] | None
 ) -> tuple[pd.Index[Any], Floats]:
     """Column names and a (rows, columns) table. Text is an error, or is noted in `faults`."""
-    given = lined_up(given, index)
+    given = lined_up(given, index, name)
     if isinstance(given, str):
         raise DataError(f'{name} must hold the values themselves, such as data["{given}"].')
     if isinstance(given, pd.DataFrame) and all(dtype.kind in "fiub" for dtype in set(given.dtypes)):
@@ -185,7 +186,9 @@ def _groups(by: Any, index: pd.Index[Any]) -> tuple[Ints, pd.Index[Any]]:
     if isinstance(by, str) or not hasattr(by, "__len__") or len(by) != len(index):
         raise DataError('by must hold the series of each row, such as data["sample"].')
     series, names = pd.factorize(
-        lined_up(by, index) if isinstance(by, pd.Series) else pd.Series(np.asarray(by, object))
+        lined_up(by, index, "by")
+        if isinstance(by, pd.Series)
+        else pd.Series(np.asarray(by, object))
     )
     if (series < 0).any():
         raise DataError(
