@@ -1,0 +1,1 @@
+"""The classic tables, as CSV files. ../SOURCES.md credits them."""
