@@ -120,3 +120,11 @@ def test_help_has_examples(capsys):
     with pytest.raises(SystemExit):
         main(["--help"])
     assert "rstyle anova samara" in capsys.readouterr().out
+
+
+def test_file_wins_over_a_classic_table_but_not_over_the_lectures(run, tmp_path):
+    assert "on 48 degrees" in run("summary", "cars", "dist ~ speed")[1]
+    for name in ("cars", "fat"):
+        (tmp_path / name).write_text("speed,dist\n1,2\n2,5\n3,5\n4,9\n")
+    assert "on 2 degrees" in run("summary", "cars", "dist ~ speed")[1]
+    assert "on 16 degrees" in run("summary", "fat", "Percent.Fat ~ Age")[1]
