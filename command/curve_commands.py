@@ -12,9 +12,10 @@ from rstyle.anova.screening.pair import BINDING, LINE
 from rstyle.formulae.caller import Caller
 from rstyle.formulae.columns import Table
 from rstyle.formulae.errors import RStyleError
-from rstyle.formulae.evaluate import no_column
-from rstyle.formulae.frame import read_weights, training_evaluator
+from rstyle.formulae.frame import training_evaluator
 from rstyle.formulae.parser import parse
+from rstyle.formulae.rows import read_weights
+from rstyle.formulae.training import no_column
 
 from .subcommands import Commands, Outcome, add_alpha, add_command, add_parameter_options
 

@@ -11,19 +11,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 
 from . import limits
 from .arrays import Floats
-from .contrasts import ContrastRule, Suffix, indicators
+from .cells import own_labels
+from .columns import to_value
+from .contrasts import ContrastRule, Suffix, by_level, indicators
 from .errors import DataError, listing, suggestion, warn
 from .frame import ModelFrame
-from .stray_text import check_not_measurement
+from .inputs import ContrastChoice, Contrasts
+from .stray_text import check_is_categories
 from .syntax import backticked
 from .terms import Term, Terms
-from .values import LOGICAL_LEVELS, Factor, Matrix, Numbers, Value, as_factor
+from .values import ID_OR_MEASUREMENT, LOGICAL_LEVELS, Factor, Matrix, Numbers, Value, as_factor
 
 # A term, and those of its factors that get a column for every level.
 _Plan: TypeAlias = tuple[Term, tuple[str, ...]]
@@ -115,7 +119,7 @@ _PLAIN = Shape()
 
 
 def model_variables(
-    frame: ModelFrame, terms: Terms, contrasts: Mapping[str, Any] | None = None
+    frame: ModelFrame, terms: Terms, contrasts: Contrasts | None = None
 ) -> dict[str, Value]:
     """The predictors as a design takes them: text and logicals as factors, with no unused level."""
     values = {label: _predictor(frame, label) for label in terms.predictors}
@@ -127,14 +131,27 @@ def model_variables(
         if not isinstance(factor, Factor):
             factors = [label for label, value in values.items() if isinstance(value, Factor)]
             raise DataError(
-                f'contrasts names "{name}", which is not a factor of the model.'
-                + (
-                    suggestion(str(name), factors)
-                    or f" Its factors are: {listing(factors) or 'none'}."
-                )
+                f'contrasts names "{name}", which is not a factor of the model.',
+                suggestion(str(name), factors) or f"Its factors are: {listing(factors) or 'none'}.",
             )
-        values[label] = replace(factor, contrast=ContrastRule.read(given, label))
+        values[label] = replace(factor, contrast=_read_contrast(given, factor, label))
     return values
+
+
+def _read_contrast(given: ContrastChoice, factor: Factor, label: str) -> ContrastRule:
+    """The rule for an entry of `contrasts=`: a scheme's name, or a matrix."""
+    if isinstance(given, str):
+        return ContrastRule.named(given)
+    name = f'contrasts["{label}"]'
+    value = to_value(given, name)
+    if isinstance(value, Factor) or len(value) == 1:
+        raise DataError(f'The contrasts of {label} must be a name like "contr.sum", or a matrix.')
+    names = None
+    if isinstance(given, pd.DataFrame) and not isinstance(given.columns, pd.RangeIndex):
+        names = tuple(map(str, given.columns))
+    matrix = by_level(value.values, own_labels(given), factor.levels, name)
+    rule = ContrastRule.of_matrix(matrix, names)
+    return replace(rule, columns=len(value.names)) if isinstance(value, Matrix) else rule
 
 
 def _predictor(frame: ModelFrame, label: str) -> Value:
@@ -145,11 +162,11 @@ def _predictor(frame: ModelFrame, label: str) -> Value:
         return value
     if value.kind == "text":
         if label in frame.columns:
-            check_not_measurement(value, label, frame.index)
+            check_is_categories(value, label, frame.index)
         try:
             value = as_factor(value)
         except DataError as error:
-            raise DataError(f"{label}: {error}") from None
+            raise error.about(label) from None
     elif len(used := value.used_levels()) < len(value.levels):
         if value.contrast:
             warn(f"{label} lost a level with the rows left out, so its contrasts were dropped.")
@@ -158,7 +175,8 @@ def _predictor(frame: ModelFrame, label: str) -> Value:
     if len(value.levels) < 2:
         raise DataError(
             f'{label} has only one level, "{value.levels[0]}", in the rows used, so there is '
-            "nothing to compare it with. Leave it out of the formula, or keep more rows."
+            "nothing to compare it with.",
+            "Leave it out of the formula, or keep more rows.",
         )
     return value
 
@@ -200,8 +218,8 @@ class Coder:
             widest = ":".join(plans[widths.index(max(widths))][0])
             raise DataError(
                 f"The model would have {sum(widths):,} columns, and the limit is "
-                f"{limits.DESIGN_COLUMNS:,}. {widest} alone makes {max(widths):,}: is it an ID "
-                "column, or a measurement read as categories? Leave it out, or use it as a number."
+                f"{limits.DESIGN_COLUMNS:,}. {widest} alone makes {max(widths):,}.",
+                ID_OR_MEASUREMENT,
             )
 
     def _part(self, label: str, every_level: bool) -> Part:

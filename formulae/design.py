@@ -125,7 +125,8 @@ class Design:
         if self.length * self.width > limits.MATRIX_ENTRIES:
             raise DataError(
                 f"The model matrix would have {self.length * self.width:,} entries, and the limit "
-                f"is {limits.MATRIX_ENTRIES:,}. Fit the model to fewer rows to look at it."
+                f"is {limits.MATRIX_ENTRIES:,}.",
+                "Fit the model to fewer rows to look at it.",
             )
         codes = {label: factor.codes for label, factor in self.factors.items()}
         numbers = {

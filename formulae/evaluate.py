@@ -6,42 +6,28 @@ The first evaluation leaves a `Memory` of all that it learnt, and the second rep
 
 from __future__ import annotations
 
-import builtins
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
-from types import ModuleType
-from typing import Any
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .caller import Caller
-from .columns import Table, is_table, to_value
-from .errors import DataError, FormulaError, RStyleError, listing, suggestion
+from .arrays import Ints
+from .columns import to_value
+from .errors import DataError, FormulaError, RStyleError, quoted
 from .functions import FUNCTIONS, State
-from .functions.registry import Context
-from .labels import lined_up
-from .operators import ARITHMETIC, COMPARISONS, apply_binary, apply_unary, positions, read_dates
+from .functions.factors import learnt_factor
+from .functions.registry import Context, Reach
+from .inputs import Labels
+from .labels import lined_up, match_labels
+from .operators import ARITHMETIC, COMPARISONS, apply_binary, apply_unary, positions
+from .precision import whole_numbers
 from .stray_text import check_not_measurement
 from .syntax import Brackets, Call, Chain, Field, Index, Keyword, Name, Node, Number, String, Unary
-from .user_functions import UserFunction, apply_to_new_rows, apply_to_training_rows
-from .values import (
-    SECONDS_PER_DAY,
-    Factor,
-    Numbers,
-    Value,
-    as_labelled,
-    match_levels,
-    scalar,
-    text,
-)
+from .user_functions import UserFunction
+from .values import Factor, Matrix, Numbers, Value, read_number, scalar, text
 
-CONSTANTS = {
-    "pi": scalar(np.pi),
-    "np.pi": scalar(np.pi),
-    "T": scalar(1, "logical"),
-    "F": scalar(0, "logical"),
-}
 _KEYWORDS = {
     "TRUE": scalar(1, "logical"),
     "FALSE": scalar(0, "logical"),
@@ -52,6 +38,14 @@ _KEYWORDS = {
 }
 _R_PACKAGES = ("base::", "stats::", "splines::")
 _TAKES_TEXT = {"factor", "as.factor", "ordered", "as.ordered", "C", "interaction", "relevel"}
+_TAKES_TEXT |= {"as.Date", "as.logical", "reorder"}
+
+
+class Derived(NamedTuple):
+    """A column such as `diff(x)` or `rank(x)`, in which a row's value depends on other rows."""
+
+    value: Value
+    sources: dict[str, Value]
 
 
 @dataclass
@@ -62,6 +56,9 @@ class Memory:
     states: dict[str, State] = field(default_factory=dict)
     columns: dict[str, Value] = field(default_factory=dict)  # each column's type, with no rows
     functions: dict[str, UserFunction] = field(default_factory=dict)
+    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of constants that have any
+    derived: dict[str, Derived] = field(default_factory=dict)
+    first_number: int = 1  # of new rows that have no labels
 
 
 def column_name(node: Node) -> str | None:
@@ -69,7 +66,10 @@ def column_name(node: Node) -> str | None:
     match node:
         case Name() | Field():
             return node.name
-        case Index(index=String(value=name)) | Call(function="Q", arguments=(String(value=name),)):
+        case (
+            Index(inner=Name(), index=String(value=name))
+            | Call(function="Q", arguments=(String(value=name),))
+        ):
             return name
     return None
 
@@ -82,7 +82,7 @@ def r_name(function: str) -> str:
 class Evaluator(ABC):
     """The part of evaluation that training and prediction share."""
 
-    def __init__(self, memory: Memory, rows: int | None, index: pd.Index[Any] | None) -> None:
+    def __init__(self, memory: Memory, rows: int | None, index: Labels | None) -> None:
         self.memory = memory
         self.rows = rows
         self.index = index
@@ -103,7 +103,7 @@ class Evaluator(ABC):
             return self.variable(node, name)
         match node:
             case Number():
-                return scalar(node.value)
+                return scalar(node.value) if node.digits is None else whole_numbers([node.digits])
             case String():
                 return text([node.value])
             case Keyword():
@@ -112,10 +112,14 @@ class Evaluator(ABC):
                 return self.evaluate(node.inner)
             case Unary():
                 return apply_unary(node.operator, self.operand(node.inner, True))
+            case Index(of_columns=True):
+                return self.remember(node, self.pick_columns(node), "row")
             case Index():
-                return self.remember(node, self.pick(node))
+                value = self.pick(node)
+                return self.remember(node, value, "column" if self.varies(node.inner) else "row")
             case Call():
-                return self.remember(node, self.call(node))
+                function = FUNCTIONS.get(r_name(node.function))
+                return self.remember(node, self.call(node), function.reach if function else "row")
         assert isinstance(node, Chain)
         numeric = node.operators[0] in ARITHMETIC or node.operators[0] in COMPARISONS
         numeric = numeric and not any(isinstance(n, String) for n in node.operands)
@@ -130,183 +134,106 @@ class Evaluator(ABC):
             check_not_measurement(value, node.label, self.index)
         return value
 
-    def read(self, column: Any, name: str) -> Value:
-        """A column as a value. Without data, the first Series lends the rows their labels."""
-        if (
-            self.index is None
-            and isinstance(column, pd.Series)
-            and 1 < len(column) == (self.rows or len(column))
-        ):
-            self.index = column.index
-        if isinstance(column, pd.Series | pd.DataFrame) and len(column) == self.rows:
-            column = lined_up(column, self.index, name)
+    def varies(self, node: Node) -> bool:
+        """Whether an expression that has been evaluated has a value for each row of the data."""
+        if node.label in self.columns:
+            return True
+        return node.label not in self.memory.constants and any(map(self.varies, node.children))
+
+    def labels_for(self, length: int) -> Labels | None:
+        """The labels of a column of this length."""
+        return self.index if length == self.rows else None
+
+    def read(self, column: object, name: str) -> Value:
+        """A vector as a value. If the rows have no labels, the first Series lends them its own."""
+        if isinstance(column, pd.Series | pd.DataFrame) and len(column) > 1:
+            if self.index is None and self.rows in (None, len(column)):
+                self.index = column.index
+            column = lined_up(column, self.labels_for(len(column)), name)
         return to_value(column, name)
 
     def pick(self, node: Index) -> Value:
-        value, index = self.evaluate(node.inner), self.evaluate(node.index)
+        value = self.evaluate(node.inner)
+        return value.take(self.picked_rows(node, len(value)))
+
+    def picked_rows(self, node: Index, length: int) -> Ints:
+        index, labels = self.evaluate(node.index), self.memory.labels.get(node.inner.label)
         if isinstance(index, Factor):
-            index = Numbers(index.codes + 1.0)
-        rows = positions(index, len(value))
+            if index.missing().any():
+                raise DataError(f"{node.index.label} is missing in some rows.", "Drop those first.")
+            if labels is not None:
+                return _places_by_label(index, labels, node)
+            state = self.memory.states.setdefault(node.label, {})
+            index = Numbers(learnt_factor(index, state).codes + 1.0)
+        elif (
+            labels is not None
+            and _are_other_numbers(labels)
+            and getattr(index, "kind", "") != "logical"
+        ):
+            raise DataError(
+                f"{node.inner.label} is labelled with numbers, so {node.index.label} could mean "
+                "labels or positions.",
+                f"For labels, write {node.inner.label}[factor({node.index.label})]. For positions, "
+                "counted from 1, drop its labels with .to_numpy().",
+            )
+        rows = positions(index, length)
         if (rows < 0).any():
-            raise DataError("The condition is missing for some rows. Wrap it in which().")
-        return value.take(rows)
+            raise DataError("The condition is missing for some rows.", "Wrap it in which().")
+        return rows
+
+    def pick_columns(self, node: Index) -> Value:
+        matrix, index = self.evaluate(node.inner), self.evaluate(node.index)
+        if not isinstance(matrix, Matrix):
+            raise FormulaError(f"{node.inner.label} has no columns to pick from.")
+        count = len(matrix.names)
+        if isinstance(index, Factor):
+            places = _places_by_label(index, matrix.names, node)
+        elif not (np.abs(index.values) <= count).all() or not len(
+            places := positions(index, count)
+        ):
+            raise FormulaError(f"The columns of {node.inner.label} are numbered from 1 to {count}.")
+        if len(places) == 1:
+            return Numbers(matrix.values[:, places[0]])
+        return Matrix(matrix.values[:, places], tuple(matrix.names[at] for at in places))
 
     def call(self, node: Call) -> Value:
         state = self.memory.states.setdefault(node.label, {})
         if function := FUNCTIONS.get(r_name(node.function)):
             try:
-                return function(Context(node, self.evaluate), state)
+                value: Value = function(Context(node, self.evaluate, self.memory.labels), state)
             except DataError:
                 if node.function not in _TAKES_TEXT and node.arguments:
                     self.operand(node.arguments[0], True)  # a stray cell is the likelier cause
                 raise
+            if node.function == "c" and all(node.keywords) and len(value) == len(node.keywords):
+                self.memory.labels[node.label] = tuple(map(str, node.keywords))
+            return value
         own = self.user_function(node.function)
         return self.apply(own, node, [self.evaluate(a) for a in node.arguments], state)
 
     @abstractmethod
     def variable(self, node: Node, name: str) -> Value: ...
 
-    def user_function(self, name: str) -> UserFunction:
-        return self.memory.functions[name]
+    @abstractmethod
+    def user_function(self, name: str) -> UserFunction: ...
 
     @abstractmethod
     def apply(
         self, function: UserFunction, node: Call, arguments: list[Value], state: State
     ) -> Value: ...
 
-    def remember(self, node: Node, value: Value) -> Value:
+    def remember(self, node: Node, value: Value, reach: Reach) -> Value:
         return value
 
 
-class TrainingEvaluator(Evaluator):
-    """Finds names in the data and among the caller's variables, and fills the memory."""
-
-    def __init__(self, table: Table | None, caller: Caller) -> None:
-        super().__init__(Memory(), table.length if table else None, table.index if table else None)
-        self.table = table
-        self.caller = caller
-
-    def variable(self, node: Node, name: str) -> Value:
-        found, is_column = self.find(node, name)
-        if isinstance(found, Numbers):
-            return self.remember(node, found, always=True)
-        value = self.read(found, node.label)
-        if self.rows is None and len(value) > 1:
-            self.rows = len(value)
-        if len(value) == self.rows or (is_column and len(value) > 1):
-            self.columns[node.label] = value
-            self.memory.columns[node.label] = value.emptied()
-            return value
-        return self.remember(node, value, always=True)
-
-    def find(self, node: Node, name: str) -> tuple[Any, bool]:
-        """What a name stands for, and whether that is a column of the data."""
-        if isinstance(node, Field | Index):
-            owner = self.caller.get(node.inner.name) if isinstance(node.inner, Name) else None
-            if not is_table(owner):
-                raise FormulaError(f"There is no data frame called {node.inner.label}.")
-            table = Table(owner)
-            if (column := table.find(name)) is None:
-                raise no_column(name, table)
-            return table.raw(column), False
-        if self.table and name in self.table:
-            return self.table.raw(name), True
-        found = self.caller.get(name)
-        if _is_data(found):
-            return found, False
-        if name in CONSTANTS:
-            return CONSTANTS[name], False
-        if self.table and (column := self.table.similar(name)):
-            return self.table.raw(column), True
-        raise no_column(name, self.table)
-
-    def user_function(self, name: str) -> UserFunction:
-        if name not in self.memory.functions:
-            found = self.caller.get(name)
-            if found is None and name.startswith(("np.", "numpy.")):
-                # Without the caller's own numpy, only its arithmetic is within reach.
-                found = vars(np).get(name.partition(".")[2])
-                found = found if isinstance(found, np.ufunc) else None
-            if not callable(found):
-                hint = " To multiply, write *." if self.table and name in self.table else ""
-                hint = hint or suggestion(name, list(FUNCTIONS))
-                if name in vars(builtins):
-                    hint += " Python's built-in functions cannot be used in a formula."
-                raise FormulaError(f"There is no function {name}().{hint}")
-            self.memory.functions[name] = UserFunction(found)
-        return self.memory.functions[name]
-
-    def apply(
-        self, function: UserFunction, node: Call, arguments: list[Value], state: State
-    ) -> Value:
-        return apply_to_training_rows(function, node, arguments, self.rows, state)
-
-    def remember(self, node: Node, value: Value, always: bool = False) -> Value:
-        if always or len(value) != self.rows:
-            value = self.memory.constants[node.label] = value.take(slice(None))
-        return value
+def _places_by_label(index: Factor, labels: tuple[str, ...], node: Index) -> Ints:
+    wanted = index.with_levels(index.used_levels())
+    cure = f"Its labels are {quoted(labels)}."
+    given, asked = pd.Index(labels), pd.Index(wanted.levels)
+    places = match_labels(given, asked, node.inner.label, node.index.label, cure)
+    return wanted.codes.astype(np.intp) if places is None else places[wanted.codes]
 
 
-class NewDataEvaluator(Evaluator):
-    """Takes every column from the new data, and everything else from the memory."""
-
-    def __init__(self, table: Table, memory: Memory) -> None:
-        super().__init__(memory, table.length, table.index)
-        self.table = table
-
-    def variable(self, node: Node, name: str) -> Value:
-        column = self.table.find(node.label) or self.table.find(name)
-        if column is None:
-            raise DataError(
-                f'The new data has no column "{name}", which the model needs.'
-                + (suggestion(name, self.table.names) or f" It has {listing(self.table.names)}.")
-            )
-        value = to_value(self.table.raw(column), name)
-        if len(value) == 1:
-            value = value.take(np.zeros(self.table.length, np.intp))
-        if (known := self.memory.columns.get(node.label)) is not None:
-            value = self.conformed(value, known, name)
-        self.columns[node.label] = value
-        return value
-
-    def conformed(self, value: Value, known: Value, name: str) -> Value:
-        """A new column in the form that the training column had."""
-        if isinstance(known, Factor):
-            if known.kind == "text":
-                return replace(as_labelled(value), kind="text")
-            return replace(match_levels(value, known.levels, name), kind=known.kind)
-        if isinstance(value, Factor) and getattr(known, "kind", "") in ("days", "seconds"):
-            value = read_dates(value)
-        if isinstance(value, Factor):
-            if value.missing().all():
-                return Numbers(np.full(len(value), np.nan))
-            check_not_measurement(value, name, self.index)
-            raise DataError(f"{name} held numbers in the fit, but holds text in the new data.")
-        if value.values.shape[1:] != known.values.shape[1:]:
-            raise DataError(
-                f"{name} has another number of columns in the new data than in the fit."
-            )
-        if isinstance(value, Numbers) and isinstance(known, Numbers):
-            units = {("days", "seconds"): SECONDS_PER_DAY, ("seconds", "days"): 1 / SECONDS_PER_DAY}
-            if factor := units.get((value.kind, known.kind)):
-                return Numbers(value.values * factor, known.kind)
-        return value
-
-    def apply(
-        self, function: UserFunction, node: Call, arguments: list[Value], state: State
-    ) -> Value:
-        return apply_to_new_rows(function, node, arguments, self.table.length, state)
-
-
-def _is_data(thing: object) -> bool:
-    """Whether a caller's variable could be meant as values, unlike a function, module or fit."""
-    if thing is None or callable(thing) or isinstance(thing, ModuleType | dict):
-        return False
-    return pd.api.types.is_scalar(thing) or hasattr(thing, "__len__")
-
-
-def no_column(name: str, table: Table | None) -> FormulaError:
-    if table is None:
-        return FormulaError(f'There is no variable "{name}". If it is a column, pass data=.')
-    hint = suggestion(name, table.names) or f" Its columns are {listing(table.names, 12)}."
-    return FormulaError(f'The data has no column "{name}".{hint}')
+def _are_other_numbers(labels: tuple[str, ...]) -> bool:
+    numbers = np.array([read_number(label) for label in labels])
+    return not np.isnan(numbers).any() and not np.array_equal(numbers, np.arange(len(labels)) + 1)

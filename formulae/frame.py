@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,16 +14,19 @@ import pandas as pd
 from .arrays import Floats, Ints, Mask
 from .caller import Caller
 from .columns import Table, check_length
-from .errors import DataError, listing, plural, quoted
-from .evaluate import Evaluator, Memory, NewDataEvaluator, TrainingEvaluator
-from .operators import positions
-from .parser import parse
+from .errors import DataError, listing, plural, quoted, rows_named
+from .evaluate import Memory
+from .inputs import Data, Labels, NewRows, Subset, Weights
+from .labels import first_number
+from .replay import NewDataEvaluator
+from .rows import read_weights, subset_rows
 from .stray_text import check_not_measurement
-from .syntax import Node
+from .syntax import Node, string_literal
+from .training import TrainingEvaluator
 from .values import Factor, Matrix, Numbers, Value, as_floats, as_vector
 
 WEIGHTS = "(weights)"
-_NO_ROWS = "The data has no rows. Check the file, and any filter applied to it."
+_NO_ROWS = "The data has no rows.", "Check the file, and any filter applied to it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +36,13 @@ class ModelFrame:
     variables: dict[str, Value]  # by label, such as "log(x)"
     columns: dict[str, Value]  # the columns that they were computed from, such as "x"
     response_label: str
-    data_index: pd.Index[Any]
+    data_index: Labels
     rows: Ints | None  # where the rows stand in the data; None when all are used, in order
     omitted: int  # rows left out for a missing value
-    missing: dict[str, pd.Index[Any]]  # the labels of those rows, by the variable that lacked one
+    missing: dict[str, Labels]  # the labels of those rows, by the variable that lacked one
     memory: Memory
+    # Of each column that the fit read but does not hold in full, to tell whether it has changed.
+    fingerprints: dict[str, int]
 
     def __len__(self) -> int:
         return len(self.response)
@@ -47,7 +52,7 @@ class ModelFrame:
         return len(self.data_index)
 
     @cached_property
-    def index(self) -> pd.Index[Any]:
+    def index(self) -> Labels:
         return self.data_index if self.rows is None else self.data_index[self.rows]
 
     @property
@@ -62,6 +67,10 @@ class ModelFrame:
     def observations(self) -> int:
         """Rows that count: one with weight 0 does not."""
         return len(self) if self.weights is None else int(np.count_nonzero(self.weights))
+
+    def as_new_data(self) -> NewData:
+        """The fit's own rows, to evaluate more code on."""
+        return NewData.of_columns(self.columns, len(self), self.memory, self.index)
 
     def on_rows(self, kept: Mask) -> ModelFrame:
         if kept.all():
@@ -81,6 +90,9 @@ class ModelFrame:
             self,
             variables={k: v for k, v in self.variables.items() if k in variables or k == WEIGHTS},
             columns={label: value for label, value in self.columns.items() if label in wanted},
+            fingerprints={
+                k: v for k, v in self.fingerprints.items() if k in wanted or k not in self.columns
+            },
         )
 
 
@@ -88,36 +100,51 @@ def build_frame(
     response: Node,
     variables: Iterable[Node],
     evaluator: TrainingEvaluator,
-    subset: Any = None,
-    weights: Any = None,
+    subset: Subset | None = None,
+    weights: Weights | None = None,
 ) -> ModelFrame:
     """Evaluate on all the data, then take the subset, then drop incomplete rows, as R does."""
     if evaluator.rows == 0:
-        raise DataError(_NO_ROWS)
+        raise DataError(*_NO_ROWS)
     with np.errstate(all="ignore"):
-        y = _checked_response(evaluator.evaluate(response), response, evaluator.index)
+        y, places = evaluator.read_response(response)
+        y = _checked_response(y, response, evaluator.index)
         length = evaluator.rows = evaluator.rows or len(y)
         if not length:
-            raise DataError(_NO_ROWS)
+            raise DataError(*_NO_ROWS)
         values = {response.label: y}
         values |= {
             node.label: evaluator.evaluate(node) for node in variables if node is not response
         }
-        columns = dict(evaluator.columns)
+        columns = {
+            label: column
+            for label, column in evaluator.columns.items()
+            if places is None or len(column) == length
+        }
         if weights is not None:
             values[WEIGHTS] = read_weights(weights, evaluator)
         for label, value in (columns | values).items():
-            check_length(value, length, "weights" if label == WEIGHTS else label)
-        picked = None if subset is None else _subset_rows(subset, evaluator, length)
+            owner = "the data" if places is None else response.label
+            check_length(value, length, "weights" if label == WEIGHTS else label, owner)
+        picked = None if subset is None else subset_rows(subset, evaluator, length)
         suspect = {label: value for label, value in values.items() if _may_have_gaps(value)}
     index = pd.RangeIndex(1, length + 1) if evaluator.index is None else evaluator.index
-    rows, missing = _complete_rows(suspect, picked, index)
+    rows, missing = _complete_rows(suspect, picked, index, evaluator.memory)
     omitted = 0 if rows is None else (length if picked is None else len(picked)) - len(rows)
 
     taken: dict[int, Value] = {}  # a column that is also a variable is copied once
     for value in (*values.values(), *columns.values()):
         if id(value) not in taken:
             taken[id(value)] = value.take(slice(None) if rows is None else rows)
+    if places is not None:
+        index = evaluator.labels_of_all_rows()
+        rows = places if rows is None else places[rows]
+    evaluator.memory.first_number = first_number(index)
+    fingerprints = {
+        label: fingerprint(column)
+        for label, column in evaluator.columns.items()
+        if (rows is not None or label not in columns) and label not in evaluator.memory.derived
+    }
     frame = ModelFrame(
         {label: taken[id(value)] for label, value in values.items()},
         {label: taken[id(value)] for label, value in columns.items()},
@@ -127,6 +154,7 @@ def build_frame(
         omitted,
         missing,
         evaluator.memory,
+        fingerprints,
     )
     for label in suspect:
         _check_finite(frame, label)
@@ -135,35 +163,44 @@ def build_frame(
     return frame
 
 
-def training_evaluator(data: Any, caller: Caller) -> TrainingEvaluator:
+def fingerprint(value: Value) -> int:
+    if isinstance(value, Factor):
+        spelling = zlib.crc32(repr(value.levels).encode())
+        return zlib.crc32(value.codes.astype(np.int32).data, spelling)
+    is_long = isinstance(value, Numbers) and value.remainders is not None
+    numbers = value.exactly() if is_long and isinstance(value, Numbers) else value.values
+    return zlib.crc32(np.ascontiguousarray(numbers).data)
+
+
+def training_evaluator(data: Data | None, caller: Caller) -> TrainingEvaluator:
     return TrainingEvaluator(None if data is None else Table(data), caller)
 
 
 class NewData(NewDataEvaluator):
     """Rows to predict for. Incomplete ones keep their place."""
 
-    def __init__(self, data: Any, memory: Memory) -> None:
+    def __init__(self, data: NewRows, memory: Memory) -> None:
         if isinstance(data, pd.Series):  # one row of a data frame
             data = data.to_frame().T
         super().__init__(Table(data), memory)
 
     @classmethod
-    def of(cls, data: Any, memory: Memory) -> NewData:
+    def of(cls, data: NewRows | NewData, memory: Memory) -> NewData:
         return data if isinstance(data, NewData) else cls(data, memory)
 
     @classmethod
-    def of_columns(cls, columns: Mapping[str, Value], length: int, memory: Memory) -> NewData:
+    def of_columns(
+        cls, columns: Mapping[str, Value], length: int, memory: Memory, labels: Labels | None = None
+    ) -> NewData:
         """Rows made from values that are read already, such as a fit's own columns."""
-        new = cls(pd.DataFrame(index=pd.RangeIndex(1, length + 1)), memory)
+        new = cls(
+            pd.DataFrame(index=pd.RangeIndex(1, length + 1) if labels is None else labels), memory
+        )
         new.columns.update(columns)
         return new
 
     def __len__(self) -> int:
         return self.table.length
-
-    @property
-    def labels(self) -> pd.Index[Any]:
-        return pd.RangeIndex(1, len(self) + 1) if self.index is None else self.index
 
     def values_of(self, variables: Mapping[str, Node]) -> dict[str, Value]:
         with np.errstate(all="ignore"):
@@ -173,79 +210,30 @@ class NewData(NewDataEvaluator):
         return values
 
 
-def read_weights(weights: Any, evaluator: Evaluator) -> Numbers:
-    """`weights=` as numbers, whether it is R code or an array."""
-    value = as_vector(_code_or_array(weights, "weights", evaluator))
-    if isinstance(value, Factor):
-        check_not_measurement(value, "weights", evaluator.index)
-        raise DataError(f"The weights must be numbers, but they are {quoted(value.levels)}.")
-    return value
-
-
 def _check_weights(weights: Floats, frame: ModelFrame) -> None:
     if (negative := weights < 0).any():
         raise DataError(
-            f"Weights cannot be negative, but they are in {_rows(frame.index[negative])}. "
-            "A weight is a precision, such as 1/variance."
+            f"Weights cannot be negative, but they are in {rows_named(frame.index[negative])}.",
+            "A weight is a precision, such as 1/variance.",
         )
     if not weights.any():
         raise DataError("All the weights are 0, which leaves nothing to fit.")
 
 
-def _rows(labels: pd.Index[Any]) -> str:
-    return f"row{'s' * (len(labels) > 1)} {listing(labels, 5)}"
-
-
-def _code_or_array(given: Any, name: str, evaluator: Evaluator) -> Value:
-    return (
-        evaluator.evaluate(parse(given)) if isinstance(given, str) else evaluator.read(given, name)
-    )
-
-
-def _checked_response(value: Value, node: Node, index: pd.Index[Any] | None) -> Value:
+def _checked_response(value: Value, node: Node, index: Labels | None) -> Value:
     if isinstance(value, Matrix) and len(value.names) > 1:
-        raise node.span.error("A matrix response is not supported. Fit one response at a time.")
+        raise node.span.error("A matrix response is not supported.", "Fit one response at a time.")
     if isinstance(value, Factor):
         check_not_measurement(value, node.label, index)
-        example = value.levels[0] if value.levels else "yes"
+        cure = "Is the formula the right way round?"
+        if len(value.levels) == 2:
+            cure += f" For 0 and 1, write I({node.label} == {string_literal(value.levels[0])})."
         raise DataError(
             f"The response {node.label} holds categories or text ({quoted(value.levels)}), but it "
-            "must hold numbers. Is the formula the right way round? For 0 and 1, write "
-            f'I({node.label} == "{example}").'
+            "must hold numbers.",
+            cure,
         )
     return as_vector(value)
-
-
-def _subset_rows(subset: Any, evaluator: Evaluator, length: int) -> Ints:
-    value = _code_or_array(subset, "subset", evaluator)
-    is_condition = isinstance(value, Numbers) and value.kind == "logical"
-    if not is_condition and not isinstance(subset, str):
-        raise DataError(
-            'subset must be a mask of True and False, or R code such as "x > 3" or "-c(7, 18)".'
-        )
-    if not is_condition and "which(" not in parse(subset).label:  # which() can only mean positions
-        _refuse_ambiguous_numbers(value, evaluator.index, length)
-    picked = positions(value, length)
-    if not len(picked):
-        raise DataError("The subset leaves no rows. Check its condition against the data.")
-    return picked
-
-
-def _refuse_ambiguous_numbers(value: Value, index: pd.Index[Any] | None, length: int) -> None:
-    if index is None or index.dtype.kind not in "iu" or index.equals(pd.RangeIndex(1, length + 1)):
-        return
-    if not isinstance(value, Numbers) or not np.isfinite(value.values).all():
-        return
-    numbers = [abs(int(number)) for number in value.values[:50]]
-    places = [number - 1 for number in numbers]
-    if (value.values < 0).any():
-        by_position, by_label = f"data.drop(data.index[{places}])", f"data.drop({numbers})"
-    else:
-        by_position, by_label = f"data.iloc[{places}]", f"data.loc[{numbers}]"
-    raise DataError(
-        f"The row numbers in subset are ambiguous, because the data's index is not 1 to {length}. "
-        f"For R's positions, counted from 1, use {by_position}. For index labels, use {by_label}."
-    )
 
 
 def _may_have_gaps(value: Value) -> bool:
@@ -256,8 +244,8 @@ def _may_have_gaps(value: Value) -> bool:
 
 
 def _complete_rows(
-    suspect: Mapping[str, Value], picked: Ints | None, index: pd.Index[Any]
-) -> tuple[Ints | None, dict[str, pd.Index[Any]]]:
+    suspect: Mapping[str, Value], picked: Ints | None, index: Labels, memory: Memory
+) -> tuple[Ints | None, dict[str, Labels]]:
     gaps = {label: gap for label, value in suspect.items() if (gap := value.missing()).any()}
     if picked is None and not gaps:
         return None, {}
@@ -272,15 +260,17 @@ def _complete_rows(
         counts = [
             f"{label} is missing in {plural(len(at), 'row')}" for label, at in missing.items()
         ]
-        summarised = any(
-            f"{name}(" in label
-            for label in missing
-            for name in ("mean", "sd", "median", "min", "max")
+        unknown = [
+            label
+            for label, constant in memory.constants.items()
+            if len(constant) == 1 and constant.missing().all()
+        ]
+        raise DataError(
+            f"No row is complete: {listing(counts) or 'the subset is missing'}.",
+            f"{unknown[0]} is missing. A summary of a column with gaps needs na.rm = TRUE."
+            if unknown
+            else "Check that each column was read correctly, and leave out one that is empty.",
         )
-        cure = (
-            "Add na.rm = TRUE to the summary." if summarised else "Leave out the emptiest variable."
-        )
-        raise DataError(f"No row is complete: {listing(counts) or 'the subset is missing'}. {cure}")
     return rows[~incomplete], missing
 
 
@@ -292,6 +282,8 @@ def _check_finite(frame: ModelFrame, label: str) -> None:
     if infinite.any():
         name = "The weight" if label == WEIGHTS else label
         raise DataError(
-            f"{name} is infinite in {_rows(frame.index[infinite])}, as log(0) or a division by 0 "
-            "would make it. Correct the values, or leave those rows out with subset."
+            f"{name} is infinite in {rows_named(frame.index[infinite])}, as log(0) or a division "
+            "by 0 would make it.",
+            "Correct any value that is wrong. If the zeros are real, choose a transformation "
+            "that takes them, such as sqrt(): leaving their rows out can bias the fit.",
         )

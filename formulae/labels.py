@@ -27,16 +27,18 @@ def lined_up(given: _Given, labels: Labels | None, name: str, owner: str = "the 
 
 
 def match_labels(
-    given: Labels, wanted: Labels, name: str, owner: str = "the data", cure: str = _BY_POSITION
+    given: Labels, wanted: Labels, name: str, owner: str = "the data", cure: str = ""
 ) -> Ints | None:
     """Where each wanted label stands among the given ones; None if they are the same already.
 
     `name` is what has the given labels, and `owner` what has the wanted ones. Spare labels are
     passed over, so a column of a whole table serves for a filtered one.
     """
+    if given.nlevels > 1 and None not in given.names and set(given.names) == set(wanted.names):
+        given = cast("pd.MultiIndex", given).reorder_levels(wanted.names)
     if given is wanted or given.equals(wanted):
         return None
-    same_source = f"Take {name} and {owner} from the same table, in the same order."
+    same_source = cure or f"Take {name} and {owner} from the same table, in the same order."
     for labels, holder in ((given, name), (wanted, owner)):
         if not labels.is_unique:
             repeated = labels[labels.duplicated()].unique()
@@ -51,7 +53,7 @@ def match_labels(
         raise DataError(
             f"{name} cannot be matched to {owner} by label: it has nothing labelled "
             f"{listing(lacking, 5, 'or')}.{counts}",
-            f"{same_source} {cure}" if len(given) == len(wanted) else same_source,
+            same_source if cure or counts else f"{same_source} {_BY_POSITION}",
         )
     if len(given) > len(wanted) and is_numbered(wanted):
         # After reset_index(), row 0 of a filtered table is not row 0 of the whole one.
@@ -66,6 +68,11 @@ def is_numbered(labels: Labels, starts: tuple[int, ...] = (0, 1)) -> bool:
     return labels.equals(pd.RangeIndex(labels[0], labels[0] + len(labels)))
 
 
+def is_default(labels: Labels) -> bool:
+    """Whether pandas made the labels up, because none were given."""
+    return isinstance(labels, pd.RangeIndex) and is_numbered(labels, (0,))
+
+
 def first_number(labels: Labels | None) -> int:
     """Where the numbers of unlabelled new rows start: at 0 if these do, as pandas' do."""
     counts_from_0 = labels is not None and labels.dtype.kind in "iu" and labels.min() == 0
@@ -75,8 +82,6 @@ def first_number(labels: Labels | None) -> int:
 def _places(given: Labels, wanted: Labels) -> Ints:
     if given.nlevels != wanted.nlevels:
         given, wanted = given.to_flat_index(), wanted.to_flat_index()
-    elif given.nlevels > 1 and None not in given.names and set(given.names) == set(wanted.names):
-        given = cast("pd.MultiIndex", given).reorder_levels(wanted.names)
     return given.get_indexer(wanted)
 
 

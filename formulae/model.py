@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from .coding import model_variables
 from .design import Design
 from .errors import DataError
 from .frame import ModelFrame, NewData, build_frame, training_evaluator
+from .inputs import Contrasts, Data, Subset, Weights
 from .layout import layout_for
 from .parser import parse_formula
 from .terms import Terms, model_terms
@@ -27,7 +27,7 @@ class Model:
     design: Design
 
     @classmethod
-    def of(cls, terms: Terms, frame: ModelFrame, contrasts: Mapping[str, Any] | None) -> Model:
+    def of(cls, terms: Terms, frame: ModelFrame, contrasts: Contrasts | None) -> Model:
         values = model_variables(frame, terms, contrasts)
         return cls(terms, frame, Design(layout_for(terms, values), values, len(frame)))
 
@@ -48,7 +48,11 @@ class Model:
 
 
 def read_frame(
-    formula: str, data: Any, caller: Caller, subset: Any = None, weights: Any = None
+    formula: str,
+    data: Data | None,
+    caller: Caller,
+    subset: Subset | None = None,
+    weights: Weights | None = None,
 ) -> tuple[Terms, ModelFrame]:
     parse_formula(formula)  # a fault in the formula is reported before any in the data
     evaluator = training_evaluator(data, caller)
@@ -62,6 +66,6 @@ def _total_offset(terms: Terms, values: Mapping[str, Value]) -> Floats | None:
         try:
             numbers = as_floats(as_vector(values[label]))
         except DataError as error:
-            raise DataError(f"{label}: {error}") from None
+            raise error.about(label) from None
         total = numbers if total is None else total + numbers
     return total

@@ -22,6 +22,7 @@ from .syntax import (
     Span,
     String,
     Unary,
+    marks_as_letters,
 )
 
 _TOKEN = re.compile(
@@ -30,7 +31,7 @@ _TOKEN = re.compile(
     |(?P<name>{NAME_PATTERN}(?:::{NAME_PATTERN})?)
     |(?P<backticked>`(?:[^`\\]|\\.)+`)
     |(?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    |(?P<symbol>%[^%\s]*%|\*\*|[<>=!]=|&&|\|\||[-+*/^:~<>=!&|()\[\],$])
+    |(?P<symbol>%[^%\s]*%|\*\*|<-|[<>=!]=|&&|\|\||[-+*/^:~<>=!&|()\[\],$])
     |(?P<other>.)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -40,13 +41,21 @@ _SYNONYMS = {"**": "^", "&&": "&", "||": "|"}
 
 # How tightly each operator binds, as on R's ?Syntax page.
 _BINARY = {"~": 1, "|": 2, "&": 3, "+": 6, "-": 6, "*": 7, "/": 7, ":": 9, "^": 11}
-_BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), 5)
+_COMPARING = 5
+_BINARY |= dict.fromkeys(("<", ">", "<=", ">=", "==", "!="), _COMPARING)
 _BINARY |= dict.fromkeys(("%in%", "%%", "%/%"), 8)
 _UNARY = {"~": 1, "!": 4, "-": 10, "+": 10}
 
 _HINTS = {
     "=": 'Use "~" between the response and the predictors, and "==" to compare.',
     "%": "The remainder operator is %%, and a column name that holds % needs `backticks`.",
+    "<-": 'In R that assigns. To compare with a negative number, leave a space, as in "x < -3".',
+    "and": 'Write & for "and".',
+    "or": 'Write | for "or".',
+    "not": 'Write ! for "not", as in !(x > 3) or !(g %in% c("a", "b")).',
+    "in": 'Write %in%, as in g %in% c("a", "b").',
+    "is": "To test for a missing value, write is.na(x).",
+    **dict.fromkeys(("if", "else"), "To choose between values, write ifelse(test, yes, no)."),
     "`": "This backtick is never closed.",
     **dict.fromkeys("\"'", "This quotation mark is never closed."),
     **dict.fromkeys("“”‘’", "Retype the curly quotation marks as straight ones."),
@@ -54,6 +63,10 @@ _HINTS = {
     **dict.fromkeys("−–—", 'Retype it as a plain "-".'),
     **dict.fromkeys(")]", "No bracket is open here, or something is missing before it."),
 }
+_JOIN = (
+    "Put `backticks` round a name that holds spaces or starts with a digit. Otherwise an operator "
+    "or a comma is missing."
+)
 
 
 class _Token(NamedTuple):
@@ -71,7 +84,8 @@ def parse(text: str) -> Node:
     if len(text) > limits.FORMULA_CHARACTERS:
         raise FormulaError(
             f"The formula has {len(text):,} characters, and the limit is "
-            f'{limits.FORMULA_CHARACTERS:,}. Use "." to stand for all the other columns.'
+            f"{limits.FORMULA_CHARACTERS:,}.",
+            'Use "." to stand for all the other columns.',
         )
     return _parse(text)
 
@@ -90,7 +104,7 @@ def parse_formula(text: str) -> Chain:
 def _parse(text: str) -> Node:
     parser = _Parser(text)
     if parser.next.kind == "end":
-        raise FormulaError('The formula is empty. Write one such as "y ~ x".')
+        raise FormulaError("The formula is empty.", 'Write one such as "y ~ x".')
     node = parser.expression(0)
     if parser.next.kind != "end":
         raise parser.unexpected()
@@ -99,8 +113,8 @@ def _parse(text: str) -> Node:
 
 def _tokens(source: str) -> list[_Token]:
     tokens = []
-    for match in _TOKEN.finditer(source):
-        kind, text = str(match.lastgroup), match.group()
+    for match in _TOKEN.finditer(marks_as_letters(source)):
+        kind, text = str(match.lastgroup), source[match.start() : match.end()]
         if kind in ("string", "backticked"):
             text = re.sub(r"\\(.)", lambda m: {"n": "\n", "t": "\t"}.get(m[1], m[1]), text[1:-1])
         elif kind == "symbol":
@@ -142,14 +156,16 @@ class _Parser:
             return span.error("The formula ends too soon: something must follow here.")
         hint = _HINTS.get(text, "")
         if kind in ("name", "number", "backticked", "string"):
-            hint = "Put + or * before it, or put `backticks` round a name that holds spaces."
-        return span.error(f'"{text}" is not expected here. {hint}'.rstrip())
+            before = self.tokens[self.position - 1]
+            words = [token.text for token in (before, self.next) if token.kind == "name"]
+            hint = next((_HINTS[word.lower()] for word in words if word.lower() in _HINTS), _JOIN)
+        return span.error(f'"{text}" is not expected here.', hint)
 
     def check_depth(self, depth: int) -> None:
         if depth > limits.FORMULA_DEPTH:
             raise self.next.span.error(
-                f"The formula is nested more than {limits.FORMULA_DEPTH} levels deep. "
-                "Look for repeated brackets."
+                f"The formula is nested more than {limits.FORMULA_DEPTH} levels deep.",
+                "Look for repeated brackets.",
             )
 
     def expression(self, floor: int) -> Node:
@@ -163,6 +179,13 @@ class _Parser:
                 # Powers alone group from the right: a^b^c is a^(b^c).
                 operands.append(self.expression(precedence - (operators[-1] == "^")))
             node = Chain(self.since(node.span), tuple(operands), tuple(operators))
+            if precedence == _COMPARING and len(operators) > 1:
+                pairs = zip(operands, operators, operands[1:])
+                joined = " & ".join(f"{a.label} {sign} {b.label}" for a, sign, b in pairs)
+                raise node.span.error(
+                    "Comparisons cannot be chained.",
+                    f"Join them with &: {joined}",
+                )
         self.check_depth(node.depth)
         self.nesting -= 1
         return node
@@ -183,7 +206,9 @@ class _Parser:
             raise self.unexpected()
         token = self.take()
         if token.kind == "number":
-            return Number(token.span, float(token.text.rstrip("L")))
+            written = token.text.rstrip("L")
+            is_long = written.isdigit() and 15 < len(written) < 40
+            return Number(token.span, float(written), int(written) if is_long else None)
         if token.kind == "string":
             return String(token.span, token.text)
         if token.kind == "(":
@@ -194,6 +219,8 @@ class _Parser:
             return self.call("c", token, token, "]")
         if token.kind == "name" and token.text in _KEYWORDS:
             return Keyword(token.span, _KEYWORDS[token.text])
+        if self.next.kind == "(" and token.kind == "name" and token.text in ("not", "if"):
+            raise token.span.error(f'"{token.text}" cannot be used here.', _HINTS[token.text])
         if self.next.kind == "(":
             return self.call(token.text, token, self.take(), ")")
         return Name(token.span, token.text)
@@ -226,11 +253,14 @@ class _Parser:
         opening = self.take()
         double = self.next.kind == "["
         self.position += double
-        index = None if self.next.kind == "," else self.expression(0)
-        if index is None or self.next.kind == ",":
+        of_columns = not double and self.next.kind == ","
+        self.position += of_columns
+        index = self.expression(0)
+        if self.next.kind == ",":
             raise self.next.span.error(
-                "Indexing by row and column is not supported. Write frame$column instead."
+                "Indexing by row and column at once is not supported.",
+                "Take the column, then its rows, as in x[, 2][1:5], or choose rows with subset=.",
             )
         for _ in range(1 + double):
             self.close("]", opening)
-        return Index(self.since(node.span), node, index, double)
+        return Index(self.since(node.span), node, index, double, of_columns)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -31,9 +33,11 @@ class Span(NamedTuple):
     def underlined(self) -> str:
         left = max(0, self.start - _EXCERPT)
         end = min(self.end, self.start + _EXCERPT)
-        before = "..." * (left > 0) + self.source[left : self.start]
+        before = ("..." if left else "") + self.source[left : self.start]
         after = self.source[self.start : end + _EXCERPT]
-        line = re.sub(r"\s", " ", before + after) + "..." * (end + _EXCERPT < len(self.source))
+        if end + _EXCERPT < len(self.source):
+            after += "..."
+        line = re.sub(r"\s", " ", before + after)
         return f"\n    {line}\n    {' ' * len(before)}{'^' * max(1, end - self.start)}"
 
     def error(self, cause: str, cure: str = "") -> FormulaError:
@@ -62,6 +66,11 @@ class Node:
         """The variables that the expression mentions, each once."""
         return tuple({n.name: n for n in self.walk() if isinstance(n, Name)}.values())
 
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        """The functions that the expression calls."""
+        return frozenset(node.function for node in self.walk() if isinstance(node, Call))
+
     def walk(self) -> Iterator[Node]:
         yield self
         for child in self.children:
@@ -71,6 +80,7 @@ class Node:
 @dataclass(frozen=True, eq=False)
 class Number(Node):
     value: float
+    digits: int | None = None  # of a whole number too long for R's 15, such as an ID
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +128,11 @@ class Field(Wrapper):
 
 @dataclass(frozen=True, eq=False)
 class Index(Wrapper):
-    """`x[i]`, or `x[[i]]` when `double`."""
+    """`x[i]`; `x[[i]]` when `double`; `x[, i]` when `of_columns`."""
 
     index: Node
     double: bool
+    of_columns: bool = False
 
     @property
     def children(self) -> tuple[Node, ...]:
@@ -158,10 +169,23 @@ class Call(Node):
         return self.arguments
 
 
+def marks_as_letters(text: str) -> str:
+    """Text with "a" for each vowel sign, accent or joiner, which to `re` is no letter."""
+    if text.isascii():
+        return text
+    return "".join(
+        "a" if unicodedata.category(c) in ("Mn", "Mc") or c in "\u200c\u200d" else c for c in text
+    )
+
+
 @lru_cache(maxsize=1024)
 def backticked(name: str) -> str:
     """A name as it must be typed in a formula."""
-    if re.fullmatch(NAME_PATTERN, name) and name not in _RESERVED and name[0] != "_":
+    if (
+        re.fullmatch(NAME_PATTERN, marks_as_letters(name))
+        and name not in _RESERVED
+        and name[0] != "_"
+    ):
         return name
     return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
 
@@ -201,7 +225,9 @@ class _Writer:
     def write(self, node: Node) -> None:
         match node:
             case Number():
-                self.put(format_number(node.value, 15))
+                short = format_number(node.value, 15)
+                is_exact = node.digits is None or Decimal(short) == node.digits
+                self.put(short if is_exact else str(node.digits))
             case String():
                 self.put(string_literal(node.value))
             case Keyword():
@@ -216,7 +242,8 @@ class _Writer:
                 self.enclose("", node.inner, "$" + backticked(node.name))
             case Index():
                 self.write(node.inner)
-                self.enclose("[" * (1 + node.double), node.index, "]" * (1 + node.double))
+                opening, closing = ("[[", "]]") if node.double else ("[", "]")
+                self.enclose("[, " if node.of_columns else opening, node.index, closing)
             case Chain():
                 self.write_chain(node)
             case Call():

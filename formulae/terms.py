@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,7 +11,19 @@ from typing import Protocol, TypeAlias
 from . import limits
 from .errors import FormulaError, warn
 from .parser import parse, parse_formula
-from .syntax import Brackets, Call, Chain, Keyword, Name, Node, Number, String, Unary, backticked
+from .syntax import (
+    Brackets,
+    Call,
+    Chain,
+    Keyword,
+    Name,
+    Node,
+    Number,
+    String,
+    Unary,
+    backticked,
+    marks_as_letters,
+)
 
 # A term is the labels of its variables, in the order in which the formula first names them.
 Term: TypeAlias = tuple[str, ...]
@@ -96,7 +109,9 @@ def updated_formula(old: Terms, change: str) -> str:
 
 def name_key(name: str) -> str:
     """What is left of a name apart from letter case and R's `make.names`."""
-    dotted = "".join(c if c.isalnum() or c == "_" else "." for c in name.strip())
+    name = unicodedata.normalize("NFC", name)  # an accent can be stored in two ways
+    pairs = zip(name.strip(), marks_as_letters(name.strip()))
+    dotted = "".join(c if letter.isalnum() or c == "_" else "." for c, letter in pairs)
     starts_well = dotted[:1].isalpha() or (name[:1] == "." and not name[1:2].isdigit())
     return (dotted if starts_well else "X" + dotted).casefold()
 
@@ -167,8 +182,8 @@ def _check_count(count: int, node: Node) -> None:
 
 def _too_many_terms(node: Node) -> FormulaError:
     return node.span.error(
-        f"The formula expands past the limit of {limits.TERMS:,} terms. Powers and * multiply "
-        "the number of terms: lower the power, or cross fewer variables."
+        f"The formula expands past the limit of {limits.TERMS:,} terms.",
+        "Powers and * multiply the number of terms: lower the power, or cross fewer variables.",
     )
 
 
@@ -193,8 +208,8 @@ class _Algebra:
                 return {}
             case Number() | String() | Keyword():
                 raise node.span.error(
-                    "A constant cannot be a term, apart from 0 and 1 for the intercept. "
-                    "Put arithmetic inside I(), as in I(2 * x), and odd names in `backticks`."
+                    "A constant cannot be a term, apart from 0 and 1 for the intercept.",
+                    "Put arithmetic inside I(), as in I(2 * x), and odd names in `backticks`.",
                 )
             case Unary(operator="+"):
                 return self.expand(node.inner, adding)
@@ -215,8 +230,8 @@ class _Algebra:
             right = self.expand(operand, adding != (operator == "-"))
             if operator in ("*", "/", ":") and not (left and (right or operator != ":")):
                 raise node.span.error(
-                    f'"{operator}" combines variables here; it is not arithmetic. '
-                    f"For arithmetic, write I({node.label})."
+                    f'"{operator}" combines variables here; it is not arithmetic.',
+                    f"For arithmetic, write I({node.label}).",
                 )
             if operator == "+":
                 left |= right
@@ -241,13 +256,13 @@ class _Algebra:
         if len(terms) == 1:
             curve = f" or poly({base.label}, {exponent.label})" if whole else ""
             raise node.span.error(
-                f"In a formula ^ crosses terms, so {node.label} would be just {base.label}. "
-                f"For a power, write I({node.label}){curve}."
+                f"In a formula ^ crosses terms, so {node.label} would be just {base.label}.",
+                f"For a power, write I({node.label}){curve}.",
             )
         if not (whole and isinstance(exponent, Number)):
             raise exponent.span.error(
-                "The power of a sum of terms must be a whole number, as in (a + b + c)^2. "
-                f"For arithmetic, write I({node.label})."
+                "The power of a sum of terms must be a whole number, as in (a + b + c)^2.",
+                f"For arithmetic, write I({node.label}).",
             )
         result = terms
         for _ in range(min(int(exponent.value), len(terms)) - 1):
@@ -268,11 +283,13 @@ class _Algebra:
 def _refuse_unsupported(node: Node) -> None:
     if isinstance(node, Call) and node.function == "Error":
         raise node.span.error(
-            "Error() strata are not supported. For a blocked design, add the block as an "
-            "ordinary term, as in y ~ block + treatment."
+            "Error() strata are not supported.",
+            "If every treatment is applied within each block, add the block as an ordinary term, "
+            "as in y ~ block + treatment. That is not valid for treatments of whole blocks.",
         )
     if isinstance(node, Chain) and node.operators[0] == "|":
         raise node.span.error(
-            "Random effects such as (1 | g) are not supported: they need a mixed model. "
-            'Add the group as a factor, or write I(a | b) if you mean "or".'
+            "Random effects such as (1 | g) are not supported: they need a mixed model.",
+            "If the other predictors all vary within the groups, factor(g) can stand in. "
+            'If you mean "or", write I(a | b).',
         )

@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
+import cmath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
+from decimal import Decimal
 from itertools import compress
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from . import limits
 from .arrays import Floats, Ints, Mask, Rows
+from .clock import SECONDS_PER_DAY as SECONDS_PER_DAY
+from .clock import moment_labels, moments_of
 from .collation import collation_key
+from .contrasts import ContrastRule
 from .errors import DataError, quoted
 from .number_text import format_number
 
-if TYPE_CHECKING:
-    from .contrasts import ContrastRule
-
-NumberKind: TypeAlias = Literal["double", "integer", "logical", "days", "seconds"]
+# Dates and times count "days" or "seconds" since 1970, in UTC. Durations are so many units long.
+NumberKind: TypeAlias = Literal[
+    "double", "integer", "logical", "days", "seconds", "days long", "seconds long"
+]
 FactorKind: TypeAlias = Literal["text", "factor", "ordered"]
 
-SECONDS_PER_DAY = 86_400
+_UNITS = {"days": SECONDS_PER_DAY, "days long": SECONDS_PER_DAY, "seconds": 1, "seconds long": 1}
+ID_OR_MEASUREMENT = (
+    "If it is an ID column, leave it out. If it is a measurement, use it as a number."
+)
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 _NO_NUMBERS, _NO_CODES = np.empty(0), np.empty(0, np.int8)
-_NUMBER = re.compile(r"\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|Inf)\s*")
+_NUMBER = re.compile(r"\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,9})?|Inf)\s*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +45,39 @@ class Numbers:
 
     values: Floats
     kind: NumberKind = "double"
+    zone: tzinfo | None = None
+    remainders: Floats | None = None  # what rounding to a float took from each long integer
 
     def __len__(self) -> int:
         return len(self.values)
 
     def take(self, rows: Rows) -> Numbers:
-        return Numbers(_own(self.values, rows), self.kind)
+        remainders = None if self.remainders is None else _own(self.remainders, rows)
+        return Numbers(_own(self.values, rows), self.kind, self.zone, remainders)
 
     def emptied(self) -> Numbers:
-        return Numbers(_NO_NUMBERS, self.kind)
+        return Numbers(_NO_NUMBERS, self.kind, self.zone)
+
+    @property
+    def unit(self) -> int | None:
+        """The seconds that 1 stands for, in a date, a time or a duration."""
+        return _UNITS.get(self.kind)
+
+    @property
+    def is_moment(self) -> bool:
+        return self.kind in ("days", "seconds")
+
+    @property
+    def seconds(self) -> Floats:
+        return self.values * (self.unit or 1)
+
+    def exactly(self) -> NDArray[np.complex128]:
+        """Each number with its remainder as the imaginary part, which numpy sorts by second."""
+        return np.asarray(self.values + 1j * (0 if self.remainders is None else self.remainders))
+
+    def integers(self) -> list[int | None]:
+        pairs = self.exactly().tolist()
+        return [int(z.real) + int(z.imag) if cmath.isfinite(z) else None for z in pairs]
 
     def missing(self) -> Mask:
         return np.isnan(self.values)
@@ -166,9 +200,14 @@ def as_factor(value: Value) -> Factor:
         _check_level_count(len(levels))
         return replace(value.with_levels(sorted(levels, key=collation_key)), kind="factor")
     _check_level_count(len(pd.unique(value.values[: 2 * limits.FACTOR_LEVELS])))
-    codes, distinct = pd.factorize(value.values, sort=True)
+    if value.remainders is None:
+        codes, numbers = pd.factorize(value.values, sort=True)
+        distinct = replace(value, values=numbers)
+    else:
+        codes, pairs = pd.factorize(value.exactly(), sort=True)
+        distinct = replace(value, values=pairs.real, remainders=pairs.imag)
     _check_level_count(len(distinct))
-    labels = number_labels(distinct, value.kind)
+    labels = _number_labels(distinct)
     # Numbers that differ only beyond the 15th digit share a label, and so a level.
     return Factor(codes, tuple(labels)).with_levels(list(dict.fromkeys(labels)))
 
@@ -178,33 +217,43 @@ def as_labelled(value: Value) -> Factor:
     return value if isinstance(value, Factor) else as_factor(value)
 
 
-def number_labels(numbers: Floats, kind: NumberKind) -> list[str]:
-    if kind == "logical":
-        return [LOGICAL_LEVELS[int(number)] for number in numbers]
-    if kind == "integer":
-        return [f"{number:.0f}" for number in numbers.tolist()]
-    if kind == "double":
-        return [format_number(number, 15) for number in numbers.tolist()]
-    moments = numbers.astype(np.int64).astype(
-        "datetime64[D]" if kind == "days" else "datetime64[s]"
-    )
-    return [str(moment).replace("T", " ") for moment in moments]
+def _number_labels(numbers: Numbers) -> list[str]:
+    if numbers.kind == "logical":
+        return [LOGICAL_LEVELS[int(number)] for number in numbers.values]
+    if numbers.is_moment:
+        return moment_labels(moments_of(numbers.seconds, numbers.zone))
+    if numbers.kind == "integer" and np.isfinite(numbers.values).all():
+        return list(map(str, numbers.integers()))
+    # R's 15 digits would give 16-digit IDs, held as floats, the same label.
+    return [
+        f"{number:.0f}" if 1e15 < abs(number) < 1e19 and number % 1e4 else format_number(number, 15)
+        for number in numbers.values.tolist()
+    ]
 
 
 def match_levels(value: Value, levels: Sequence[str], name: str) -> Factor:
     """New data under the levels that a fit knows. A level that it never saw is an error."""
     factor = as_labelled(value)
-    if isinstance(value, Numbers) and value.kind != "logical":
-        spelling = {read_number(level): level for level in levels}
-        respelt = tuple(spelling.get(read_number(level), level) for level in factor.levels)
-        factor = replace(factor, levels=respelt)
+    if isinstance(value, Numbers):
+        factor = spelt_like(factor, levels)
     known = set(levels)
     if unseen := [level for level in factor.used_levels() if level not in known]:
         raise DataError(
-            f"In the new data, {name} has {quoted(unseen)}, which the model never saw. "
-            f"Its levels are {quoted(levels)}."
+            f"In the new data, {name} has {quoted(unseen)}, which the model never saw.",
+            f"Its levels are {quoted(levels)}.",
         )
     return factor.with_levels(levels)
+
+
+def spelt_like(numbers: Factor, levels: Sequence[str]) -> Factor:
+    """Labels of numbers, spelt as `levels` spell the same numbers: 1e+05 as 100000."""
+    spelling = {Decimal(level): level for level in levels if _NUMBER.fullmatch(level)}
+    known = set(levels)
+    respelt = [
+        spelling.get(Decimal(own), own) if own not in known and _NUMBER.fullmatch(own) else own
+        for own in numbers.levels
+    ]
+    return replace(numbers, levels=tuple(respelt))
 
 
 def same_values(first: Value, second: Value) -> bool:
@@ -215,12 +264,14 @@ def same_values(first: Value, second: Value) -> bool:
     if isinstance(first, Factor) or isinstance(second, Factor):
         return False
     left, right = first.values, second.values
+    if isinstance(first, Numbers) and isinstance(second, Numbers) and first.remainders is not None:
+        return np.array_equal(first.exactly(), second.exactly(), equal_nan=True)
     return np.array_equal(left, right) or np.array_equal(left, right, equal_nan=True)
 
 
 def _check_level_count(count: int) -> None:
     if count > limits.FACTOR_LEVELS:
         raise DataError(
-            f"A factor can have at most {limits.FACTOR_LEVELS:,} levels, and this one has more. "
-            "It is probably an ID column or a measurement: leave it out, or use it as a number."
+            f"A factor can have at most {limits.FACTOR_LEVELS:,} levels, and this one has more.",
+            ID_OR_MEASUREMENT,
         )

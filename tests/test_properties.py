@@ -69,6 +69,34 @@ def test_row_order_and_contrasts_change_no_test(seed, scheme):
         )
 
 
+@given(seeds, st.sampled_from([range(40), range(1, 41), [f"plot {n}" for n in range(40)]]))
+def test_shuffling_labelled_input_changes_no_result(seed, labels):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame(rng.uniform(1, 2, (40, 5)), labels, list("yxzvw"))
+    data["g"] = np.resize(list("abc"), 40)
+    matrix = pd.DataFrame(rng.normal(size=(3, 2)), list("abc"))
+
+    def results(shuffle):
+        def within(x, g):
+            return shuffle(x * g.map({"a": 1, "b": 2, "c": 4}))
+
+        z, other = shuffle(data.z), shuffle(data)  # noqa: F841
+        fit = lm(
+            "y ~ g + within(x, g) + z + other$v",
+            {name: shuffle(data[name]) for name in "yxg"},
+            weights=shuffle(data.w),
+            subset=shuffle(data.v < 1.9),
+            contrasts={"g": shuffle(matrix)},
+        )
+        new = {name: shuffle(data[name].head(9)) for name in "xgzv"}
+        bands = predict(fit, new, interval="prediction", weights=shuffle(data.w.head(9)))
+        return [coef(fit), fitted(fit), hatvalues(fit), bands.upr]
+
+    shuffled = results(lambda given: given.sample(frac=1, random_state=rng))
+    for got, expected in zip(shuffled, results(lambda given: given)):
+        assert got.to_dict() == approx(expected.to_dict())
+
+
 @given(seeds)
 def test_predict_on_the_training_data_is_fitted(seed):
     fit, data = random_fit(seed)

@@ -10,7 +10,8 @@ import pandas as pd
 from ...formulae.arrays import Floats
 from ...formulae.columns import check_length
 from ...formulae.errors import DataError, RStyleError, check_probability, warn
-from ...formulae.frame import NewData, read_weights
+from ...formulae.frame import NewData
+from ...formulae.rows import read_weights
 from ..numerics.distributions import t_quantile
 
 if TYPE_CHECKING:
@@ -55,8 +56,7 @@ def prediction_table(
 def _noise(fit: Fit, new: NewData | None, weights: Any) -> Floats | float:
     """The variance of each future observation, over sigma squared."""
     if weights is not None:
-        frame = fit.frame
-        rows = NewData.of_columns(frame.columns, len(frame), frame.memory) if new is None else new
+        rows = fit.frame.as_new_data() if new is None else new
         given = read_weights(weights, rows)
         if len(given) != 1:
             check_length(given, len(rows), "weights")

@@ -168,7 +168,7 @@ def _columns_of(
         except DataError as error:
             if faults is None:
                 raise
-            faults[position] = str(error).split(". ")[0]
+            faults[position] = error.cause.removesuffix(".")
     return pd.Index(
         list(given) if isinstance(given, pd.DataFrame | Mapping) else source.names
     ), table

@@ -25,7 +25,9 @@ def _numbered(columns: Floats) -> Matrix:
 
 def _check_size(rows: int, columns: int) -> None:
     if columns > limits.DESIGN_COLUMNS or rows * columns > limits.MATRIX_ENTRIES:
-        raise FormulaError(f"This asks for {columns:,} columns, which is too many. Ask for fewer.")
+        raise FormulaError(
+            f"This asks for {columns:,} columns, which is too many.", "Ask for fewer."
+        )
 
 
 @r_function("scale")
@@ -42,20 +44,27 @@ def scale(
 
 
 def _chosen(given: Value | None, if_true: Floats, if_false: float) -> Floats | float:
-    if given is None or (isinstance(given, Numbers) and given.kind == "logical"):
-        return if_true if given is None or as_floats(given).all() else if_false
-    if as_floats(given).shape != np.atleast_1d(if_true).shape:
+    if given is None:
+        return if_true
+    is_logical = isinstance(given, Numbers) and given.kind == "logical"
+    if is_logical and as_floats(given).tolist() in ([0], [1]):
+        return if_true if as_floats(given)[0] else if_false
+    is_known = not is_logical and np.isfinite(as_floats(given)).all()
+    if not is_known or as_floats(given).shape != np.atleast_1d(if_true).shape:
         raise FormulaError("center and scale must be TRUE, FALSE or one number for each column.")
     return as_floats(given)
 
 
 @r_function("poly", "polym")
-def poly(x: Value, *more: Floats, degree: int = 1, raw: bool = False, state: State) -> Value:
+def poly(
+    x: Value, *more: Floats, degree: int | None = None, raw: bool = False, state: State
+) -> Value:
     variables = [*np.atleast_2d(as_floats(x).T), *more]
     if len(more) == 1 and state.setdefault("degree follows", len(more[0]) == 1):
-        degree = int(np.clip(np.nan_to_num(variables.pop()[0]), 0, _HIGHEST_DEGREE + 1))
-    if not 1 <= degree <= _HIGHEST_DEGREE:
-        raise FormulaError(f"The degree must be a whole number from 1 to {_HIGHEST_DEGREE}.")
+        if degree is not None:
+            raise FormulaError("poly() is given its degree twice.")
+        degree = _checked_degree(variables.pop()[0])
+    degree = 1 if degree is None else _checked_degree(degree)
     if len({len(variable) for variable in variables}) > 1:
         raise FormulaError("Name the options of poly(), as in poly(x, 2, raw = TRUE).")
     _check_size(common_length(variables), comb(len(variables) + degree, degree) - 1)
@@ -69,6 +78,12 @@ def poly(x: Value, *more: Floats, degree: int = 1, raw: bool = False, state: Sta
     return Matrix(np.column_stack(columns), tuple(".".join(map(str, d)) for d in degrees[1:]))
 
 
+def _checked_degree(degree: float) -> int:
+    if not 1 <= degree <= _HIGHEST_DEGREE or degree % 1:
+        raise FormulaError(f"The degree must be a whole number from 1 to {_HIGHEST_DEGREE}.")
+    return int(degree)
+
+
 def _powers(x: Floats, degree: int, raw: bool, state: State, key: str) -> Floats:
     if raw:
         return np.array([x**power for power in range(1, degree + 1)]).T
@@ -76,8 +91,8 @@ def _powers(x: Floats, degree: int, raw: bool, state: State, key: str) -> Floats
         return np.asarray(state[key].at(x))
     if not np.isfinite(x).all():
         raise DataError(
-            "poly() cannot use missing or infinite values. Remove those rows first, with "
-            "data.dropna(), or add raw = TRUE."
+            "poly() cannot use missing or infinite values.",
+            'Remove just those rows first, as in data.dropna(subset="x"), or add raw = TRUE.',
         )
     if len(np.unique(x[:1000])) <= degree and (distinct := len(np.unique(x))) <= degree:
         raise DataError(f"The degree must be less than the number of distinct values, {distinct}.")
@@ -97,8 +112,7 @@ def bs(
     state: State,
     context: Context,
 ) -> Value:
-    if not 1 <= degree <= _HIGHEST_DEGREE:
-        raise FormulaError(f"The degree must be a whole number from 1 to {_HIGHEST_DEGREE}.")
+    _checked_degree(degree)
     if not state:
         state["knots"] = _all_knots(x, df, degree + intercept, knots, boundary_knots, degree)
     knots = state["knots"]
@@ -145,6 +159,13 @@ def _all_knots(
     if len(ends) != 2 or not np.isfinite(ends).all() or ends[0] == ends[1]:
         raise DataError("A spline needs finite values that vary, between two boundary knots.")
     low, high = np.sort(ends)
+    if df is not None and df < 1:
+        raise FormulaError("df must be a whole number of 1 or more.")
+    if knots is not None and df not in (None, len(knots) + least_df):
+        raise FormulaError(
+            f"These knots make {len(knots) + least_df} columns, but df is {df}.",
+            "Give either knots or df.",
+        )
     if knots is None:
         if df is not None and df < least_df:
             warn(f"df = {df} is too small for this spline, so {least_df} was used.")

@@ -1,4 +1,4 @@
-"""Functions that make factors and choose their coding."""
+"""Functions that make factors."""
 
 from __future__ import annotations
 
@@ -9,26 +9,29 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Floats
-from ..contrasts import Contrast, ContrastRule, scheme_named
-from ..errors import DataError, FormulaError, quoted
+from ..errors import DataError, FormulaError, listing, quoted
 from ..number_text import format_g
 from ..operators import common_length
-from ..syntax import Call, Name, Node, String
+from ..syntax import Name, Node
+from ..times import counted_like
 from ..values import (
     Factor,
-    Matrix,
     Numbers,
     Value,
     as_factor,
     as_floats,
     as_labelled,
+    as_vector,
     match_levels,
-    read_number,
+    scalar,
+    spelt_like,
+    text,
 )
 from .registry import Context, State, r_function
+from .summaries import SUMMARIES
 
 
-def _learnt_factor(x: Value, state: State, key: str = "levels", drop: bool = False) -> Factor:
+def learnt_factor(x: Value, state: State, key: str = "levels", drop: bool = False) -> Factor:
     """`x` as a factor, with the levels that it had when the model was fitted."""
     if key in state:
         known = match_levels(x, state[key], "the variable")
@@ -44,7 +47,7 @@ def _words(value: Value) -> list[str]:
 
 def _relabelled(x: Factor, labels: Value) -> Factor:
     words = _words(labels)
-    if len(words) == 1 and len(x.levels) > 1:
+    if len(words) == len(labels) == 1 and len(x.levels) > 1:
         words = [f"{words[0]}{number + 1}" for number in range(len(x.levels))]
     if len(words) != len(x.levels):
         raise FormulaError(f"There are {len(words)} labels for {len(x.levels)} levels.")
@@ -61,16 +64,15 @@ def factor(
     state: State,
 ) -> Value:
     if levels is None:
-        result = _learnt_factor(x, state, drop=True)
+        result = learnt_factor(x, state, drop=True)
     else:
+        if isinstance(x, Numbers) and x.unit:
+            levels = counted_like(as_vector(levels), x)
         wanted, result = _words(levels), as_labelled(x)
         if len(set(wanted)) < len(wanted):
             raise FormulaError("A level is listed twice.")
-        if isinstance(x, Numbers) and isinstance(levels, Numbers):
-            spelling = {read_number(word): word for word in wanted}
-            result = replace(
-                result, levels=tuple(spelling.get(read_number(w), w) for w in result.levels)
-            )
+        if isinstance(x, Numbers) or isinstance(levels, Numbers):
+            result = spelt_like(result, wanted)
         result = result.with_levels(wanted)
     if labels is not None:
         result = _relabelled(result, labels)
@@ -87,43 +89,66 @@ def ordered(
 
 @r_function("as.factor")
 def as_factor_(x: Value, *, state: State) -> Value:
-    return _learnt_factor(x, state)
+    return learnt_factor(x, state)
 
 
 @r_function("droplevels")
 def droplevels(x: Value, *, state: State) -> Value:
-    return _learnt_factor(x, state, drop=True)
+    return learnt_factor(x, state, drop=True)
 
 
-def _position_of(level: Value, x: Factor) -> int:
+def position_of(level: Value, x: Factor) -> int:
     """Where a level stands, given its label or its number from 1."""
     if len(level) == 1 and isinstance(level, Factor) and level.labels()[0] in x.levels:
         return x.levels.index(str(level.labels()[0]))
-    if len(level) == 1 and isinstance(level, Numbers) and 1 <= level.values[0] <= len(x.levels):
-        return int(level.values[0]) - 1
-    raise DataError(f"The baseline must be one of the levels: {quoted(x.levels, 'or')}.")
+    if len(level) == 1 and isinstance(level, Numbers) and level.kind != "logical":
+        if level.unit:
+            return position_of(as_factor(level), x)
+        if 1 <= level.values[0] <= len(x.levels) and level.values[0] % 1 == 0:
+            return int(level.values[0]) - 1
+    raise DataError(
+        f"The baseline must be one of the levels: {quoted(x.levels, 'or')}.",
+        "Put it in quotation marks: a bare number is a position, counted from 1.",
+    )
 
 
 @r_function("relevel")
 def relevel(x: Value, ref: Value, *, state: State) -> Value:
-    result = _learnt_factor(x, state)
+    result = learnt_factor(x, state)
     if result.kind == "ordered":
-        raise DataError("An ordered factor has no baseline. Use factor(x, ordered = FALSE) first.")
+        raise DataError(
+            "An ordered factor has no baseline.", "Use factor(x, ordered = FALSE) first."
+        )
     levels = list(result.levels)
-    levels.insert(0, levels.pop(_position_of(ref, result)))
+    levels.insert(0, levels.pop(position_of(ref, result)))
     return replace(result.with_levels(levels), contrast=None)
 
 
 @r_function("reorder")
-def reorder(x: Value, by: Node, *, state: State, context: Context) -> Value:
-    result = _learnt_factor(x, state)
+def reorder(
+    x: Value,
+    by: Node,
+    fun: Node | None = None,
+    *,
+    decreasing: bool = False,
+    state: State,
+    context: Context,
+) -> Value:
+    result = learnt_factor(x, state)
+    if fun is not None and not (isinstance(fun, Name) and fun.name in SUMMARIES):
+        raise FormulaError(f"reorder() can order by {listing(SUMMARIES, last='or')}.")
     if "order" not in state:
         scores = as_floats(context.evaluate(by))
         if scores.shape != result.codes.shape:
             raise FormulaError("reorder() needs one number for each row.")
-        groups, size = result.codes.astype(np.intp) + 1, len(result.levels) + 1
-        means = (np.bincount(groups, scores, size) / np.bincount(groups, minlength=size))[1:]
-        state["order"] = [result.levels[j] for j in np.argsort(means, kind="stable")]
+        order = np.argsort(result.codes, kind="stable")
+        starts = np.searchsorted(result.codes[order], np.arange(len(result.levels)))
+        summarise = SUMMARIES[fun.label if fun else "mean"]
+        keys = np.array(
+            [summarise(g) if len(g) else np.nan for g in np.split(scores[order], starts)[1:]]
+        )
+        ranked = np.argsort(-keys if decreasing else keys, kind="stable")
+        state["order"] = [result.levels[j] for j in ranked]
     return result.with_levels(state["order"])
 
 
@@ -133,47 +158,66 @@ def interaction(*factors: Value, drop: bool = False, sep: str = ".", state: Stat
     codes, missing = np.zeros(rows, np.intp), np.zeros(rows, bool)
     levels: list[str] = []
     for position, given in enumerate(factors):
-        part = _learnt_factor(given, state, key=str(position))
+        part = learnt_factor(given, state, key=str(position))
         if len(levels) * len(part.levels) > limits.FACTOR_LEVELS:
             raise DataError(f"This interaction has more than {limits.FACTOR_LEVELS:,} levels.")
         codes += part.codes.astype(np.intp) * max(len(levels), 1)
         missing |= part.missing()
         levels = [a + sep + b for b in part.levels for a in levels] if position else [*part.levels]
     result = Factor(np.where(missing, -1, codes), tuple(levels))
-    return _learnt_factor(result.with_levels(list(dict.fromkeys(levels))), state, drop=drop)
+    return learnt_factor(result.with_levels(list(dict.fromkeys(levels))), state, drop=drop)
 
 
 @r_function("cut")
 def cut(
-    x: Floats,
-    breaks: Floats,
+    x: Value,
+    breaks: Value,
     labels: Value | None = None,
     include_lowest: bool = False,
-    right: bool = True,
+    right: bool | None = None,
     dig_lab: int = 3,
     ordered_result: bool = False,
     *,
     state: State,
 ) -> Value:
+    x, breaks = as_vector(x), as_vector(breaks)
+    if not 1 <= dig_lab <= 22:
+        raise FormulaError("dig.lab must be a number of digits, from 1 to 22.")
+    dates = None  # as in R, an interval of dates includes its first day and is named after it
+    if isinstance(x, Numbers) and x.is_moment and breaks.kind not in ("double", "integer"):
+        breaks = dates = counted_like(breaks, x)
+    right = dates is None if right is None else right
+    numbers, ends = as_floats(x), as_floats(breaks)
     if "breaks" not in state:
-        state["breaks"] = _even_breaks(x, breaks[0]) if len(breaks) == 1 else np.sort(breaks)
-    breaks = state["breaks"]
-    if len(breaks) < 2 or not (np.diff(breaks) > 0).all():
+        state["breaks"] = _even_breaks(numbers, ends[0]) if len(ends) == 1 else np.sort(ends)
+    ends = state["breaks"]
+    if len(ends) < 2 or not (np.diff(ends) > 0).all():
         raise DataError("The breaks of cut() must all differ, and none can be missing.")
-    codes = np.searchsorted(breaks, x, "left" if right else "right") - 1
+    codes = np.searchsorted(ends, numbers, "left" if right else "right") - 1
     if include_lowest:
-        codes[x == breaks[0 if right else -1]] = 0 if right else len(breaks) - 2
-    codes[codes >= len(breaks) - 1] = -1
-    levels = _interval_labels(breaks, right, include_lowest, dig_lab)
+        codes[numbers == ends[0 if right else -1]] = 0 if right else len(ends) - 2
+    codes[codes >= len(ends) - 1] = -1
+    if dates is None:
+        levels = _interval_labels(ends, right, include_lowest, dig_lab)
+    else:
+        levels = as_factor(dates).levels[:-1]
     result = Factor(codes, levels, "ordered" if ordered_result else "factor")
-    if isinstance(labels, Numbers) and labels.kind == "logical":  # labels = FALSE
+    if isinstance(labels, Numbers) and labels.kind == "logical":
+        if labels.values.tolist() != [0] or ordered_result:
+            raise FormulaError(
+                "labels must be a name for each interval, or FALSE for plain numbers, which "
+                "cannot be an ordered factor."
+            )
         return Numbers(result.lookup(np.arange(len(levels)) + 1.0), "integer")
     return result if labels is None else _relabelled(result, labels)
 
 
 def _even_breaks(x: Floats, count: float) -> Floats:
-    if not 2 <= count <= limits.FACTOR_LEVELS:
-        raise FormulaError(f"cut() makes from 2 to {limits.FACTOR_LEVELS:,} intervals.")
+    if not 2 <= count <= limits.FACTOR_LEVELS or count % 1:
+        raise FormulaError(
+            f"One number is a count of intervals: whole, and from 2 to {limits.FACTOR_LEVELS:,}.",
+            "To cut at a value, give the ends too, as in c(-Inf, 2.5, Inf).",
+        )
     low, high = np.fmin.reduce(x, initial=np.inf), np.fmax.reduce(x, initial=-np.inf)
     breaks = low + np.arange(int(count) + 1) * ((high - low) / int(count))
     # The ends move out by a thousandth of the range, so that both extremes fall inside.
@@ -182,7 +226,7 @@ def _even_breaks(x: Floats, count: float) -> Floats:
 
 
 def _interval_labels(breaks: Floats, right: bool, closed: bool, digits: int) -> tuple[str, ...]:
-    for shown in range(min(max(digits, 1), 17), 18):
+    for shown in range(min(digits, 17), 18):
         ends = [format_g(end, shown) for end in breaks.tolist()]
         if len(set(ends)) == len(ends):
             break
@@ -196,52 +240,11 @@ def _interval_labels(breaks: Floats, right: bool, closed: bool, digits: int) -> 
     return tuple(labels)
 
 
-@r_function("C")
-def with_contrast(
-    object_: Value,
-    contr: Node | None = None,
-    how_many: int | None = None,
-    *,
-    base: Value | None = None,
-    levels: Value | None = None,
-    state: State,
-    context: Context,
-) -> Value:
-    x = (
-        _learnt_factor(object_, state)
-        if levels is None
-        else as_factor(factor(object_, levels, state=state))
-    )
-    if contr is None and how_many is None and base is None:
-        return x
-    rule = ContrastRule("poly" if x.kind == "ordered" else "treatment")
-    if isinstance(contr, String):
-        rule = ContrastRule.read(contr.value, "the factor")
-    elif isinstance(contr, Name) and (scheme := scheme_named(contr.name)):
-        rule = ContrastRule(scheme)
-    elif isinstance(contr, Call) and (scheme := scheme_named(contr.function)):
-        in_r = contr.function.startswith("contr.")
-        rule = ContrastRule(scheme, numbered=in_r)
-        # contr.treatment(3, base = 2) in R, and Treatment("b") in patsy, which counts from 0.
-        if scheme == "treatment" and len(contr.arguments) > in_r:
-            base = context.evaluate(contr.arguments[-1])
-            if not in_r and isinstance(base, Numbers):
-                base = _patsy_reference(base, x)
-    elif contr is not None:
-        given = context.evaluate(contr)
-        rule = ContrastRule.read(as_floats(given), "the factor")
-        if isinstance(given, Matrix):
-            rule = ContrastRule(Contrast(given.values, given.names))
-    if how_many is not None and how_many < 1:
-        raise FormulaError("how.many must be at least 1.")
-    rule = replace(rule, columns=how_many)
-    if base is not None:
-        if rule.choice != "treatment":
-            raise FormulaError("Only treatment contrasts have a baseline.")
-        rule = replace(rule, base=_position_of(base, x))
-    return replace(x, contrast=rule)
+@r_function("levels", reach="summary")
+def levels_of(x: Value) -> Value:
+    return text(as_factor(x).levels)
 
 
-def _patsy_reference(reference: Numbers, x: Factor) -> Value:
-    label = as_factor(reference)
-    return label if set(label.levels) <= set(x.levels) else Numbers(reference.values + 1)
+@r_function("nlevels", reach="summary")
+def nlevels(x: Value) -> Value:
+    return scalar(len(as_factor(x).levels), "integer")

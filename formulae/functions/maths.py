@@ -1,8 +1,8 @@
-"""Mathematical functions and summaries."""
+"""Mathematical functions."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 from scipy import special
 
 from ..arrays import Floats
-from ..errors import DataError, FormulaError, plural, warn
+from ..errors import FormulaError, plural, warn
 from ..operators import common_length, like
-from ..values import Numbers, Value, as_floats, scalar
+from ..times import in_common_unit, in_unit_of
+from ..values import Numbers, Value, as_floats, as_vector
 from .registry import Context, r_function
 
 ELEMENTWISE: dict[str, Any] = {
@@ -54,6 +55,8 @@ def _register_elementwise(name: str) -> None:
 def log(x: Value, base: float | None = None, *, context: Context) -> Value:
     if base is None:
         return _elementwise(np.log, x, context)
+    if base <= 0 or base == 1:
+        raise FormulaError("The base of a logarithm must be above 0, and not 1.")
     exact = {10.0: np.log10, 2.0: np.log2}.get(base)
     return _elementwise(exact or (lambda numbers: np.log(numbers) / np.log(base)), x, context)
 
@@ -72,9 +75,15 @@ def round_(x: Value, digits: int = 0) -> Value:
 
 
 @r_function("signif")
-def signif(x: Floats, digits: int = 6) -> Value:
-    places = min(max(digits, 1), 17) - 1
-    return Numbers(np.array([float(f"{number:.{places}e}") for number in x.tolist()]))
+def signif(x: Value, digits: int = 6) -> Value:
+    numbers = as_floats(x)
+    # As in R, the scaled value is rounded, so 0.35 is a tie although it is stored as 0.3499...
+    places = max(digits, 1) - 1 - np.floor(np.log10(np.abs(numbers)))
+    scale = 10.0 ** np.abs(places)
+    rounded = np.where(
+        places < 0, np.rint(numbers / scale) * scale, np.rint(numbers * scale) / scale
+    )
+    return like(x, np.where(np.isfinite(rounded) & (digits <= 15), rounded, numbers))
 
 
 @r_function("atan2")
@@ -84,77 +93,20 @@ def atan2(y: Floats, x: Floats) -> Value:
 
 
 @r_function("pmax")
-def pmax(*values: Floats, na_rm: bool = False) -> Value:
-    common_length(values)
-    return Numbers(reduce(np.fmax if na_rm else np.maximum, values))
+def pmax(*values: Value, na_rm: bool = False) -> Value:
+    return _extreme(np.fmax if na_rm else np.maximum, values)
 
 
 @r_function("pmin")
-def pmin(*values: Floats, na_rm: bool = False) -> Value:
+def pmin(*values: Value, na_rm: bool = False) -> Value:
+    return _extreme(np.fmin if na_rm else np.minimum, values)
+
+
+def _extreme(choose: np.ufunc, values: Sequence[Value]) -> Value:
     common_length(values)
-    return Numbers(reduce(np.fmin if na_rm else np.minimum, values))
-
-
-def _present(x: Floats, na_rm: bool) -> Floats:
-    x = x[~np.isnan(x)] if na_rm else x
-    return x if len(x) else np.array([np.nan])
-
-
-def _variance(x: Floats) -> float:
-    return float(np.var(x, ddof=1)) if len(x) > 1 else np.nan
-
-
-def _register_summary(name: str, summarise: Callable[[Floats], Any]) -> None:
-    @r_function(name)
-    def apply(*x: Floats, na_rm: bool = False) -> Value:
-        if len(x) > 1 and name not in ("min", "max", "sum", "range"):
-            raise FormulaError(f"{name}() takes one variable, and perhaps na.rm = TRUE.")
-        return Numbers(np.atleast_1d(summarise(_present(np.concatenate(x), na_rm))))
-
-
-_SUMMARIES: dict[str, Callable[[Floats], Any]] = {
-    "mean": np.mean,
-    "median": np.median,
-    "min": np.min,
-    "max": np.max,
-    "sum": np.sum,
-    "var": _variance,
-    "sd": lambda x: np.sqrt(_variance(x)),
-    "range": lambda x: np.array([x.min(), x.max()]),
-    "IQR": lambda x: np.diff(np.quantile(x, [0.25, 0.75])),
-}
-
-
-@r_function("quantile")
-def quantile(x: Floats, probs: Floats | None = None, na_rm: bool = False) -> Value:
-    probs = np.linspace(0, 1, 5) if probs is None else probs
-    if not ((probs >= 0) & (probs <= 1)).all():
-        raise FormulaError("The probabilities of quantile() must lie between 0 and 1.")
-    if not na_rm and np.isnan(x).any():
-        raise DataError("quantile() is given missing values. Add na.rm = TRUE.")
-    return Numbers(np.quantile(_present(x, na_rm), probs))
-
-
-@r_function("length")
-def length(x: Value) -> Value:
-    return scalar(len(x), "integer")
-
-
-@r_function("rank")
-def rank(x: Floats) -> Value:
-    ordered = np.sort(x)
-    ranks = (np.searchsorted(ordered, x) + np.searchsorted(ordered, x, "right") + 1) / 2
-    missing = np.isnan(x)
-    ranks[missing] = np.arange(len(x) - missing.sum(), len(x)) + 1  # R ranks them last
-    return Numbers(ranks)
-
-
-@r_function("cumsum")
-def cumsum(x: Floats) -> Value:
-    return Numbers(np.cumsum(x))
+    vectors = in_common_unit([as_vector(value) for value in values])
+    return in_unit_of(vectors[0], reduce(choose, map(as_floats, vectors)))
 
 
 for _name in ELEMENTWISE:
     _register_elementwise(_name)
-for _name, _summarise in _SUMMARIES.items():
-    _register_summary(_name, _summarise)

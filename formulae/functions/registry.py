@@ -9,28 +9,38 @@ converted and checked, `Value` comes as it is, and `Node` comes unevaluated. A k
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from ..errors import FormulaError, listing
 from ..syntax import Call, Keyword, Node
-from ..values import Factor, Value, as_floats, as_vector
+from ..times import in_common_unit
+from ..values import Factor, Numbers, Value, as_floats, as_vector
 
 State: TypeAlias = dict[str, Any]
+# What a result depends on: each row's own values, the whole column, or the whole column summed up.
+Reach: TypeAlias = Literal["row", "column", "summary"]
 _Function = TypeVar("_Function", bound=Callable[..., Value])
 
 
 class Context(NamedTuple):
     call: Call
     evaluate: Callable[[Node], Value]
+    labels: Mapping[str, tuple[str, ...]]  # of each vector evaluated so far that has any
 
 
 def _single(value: Value, name: str) -> float:
-    if isinstance(value, Factor) or value.values.size != 1 or np.isnan(value.values).any():
-        raise FormulaError(f"{name} must be a single number, or TRUE or FALSE.")
+    if isinstance(value, Factor) or value.values.size != 1 or not np.isfinite(value.values).all():
+        raise FormulaError(f"{name} must be a single number.")
     return float(value.values.item())
+
+
+def _truth(value: Value, name: str) -> bool:
+    if isinstance(value, Factor) or value.values.tolist() not in ([0], [1]):
+        raise FormulaError(f"{name} must be TRUE or FALSE.")
+    return bool(value.values[0])
 
 
 def _whole(value: Value, name: str) -> int:
@@ -41,7 +51,7 @@ def _whole(value: Value, name: str) -> int:
 
 
 def _word(value: Value, name: str) -> str:
-    if not isinstance(value, Factor) or len(value) != 1:
+    if not isinstance(value, Factor) or len(value) != 1 or value.missing().any():
         raise FormulaError(f"{name} must be a piece of text in quotation marks.")
     return str(value.labels()[0])
 
@@ -51,14 +61,17 @@ _CONVERTERS: dict[str, Callable[[Value, str], object]] = {
     "Floats": lambda value, name: as_floats(as_vector(value)),
     "float": _single,
     "int": _whole,
-    "bool": lambda value, name: _single(value, name) != 0,
+    "bool": _truth,
     "str": _word,
 }
 
 
 class RFunction:
-    def __init__(self, function: Callable[..., Value]) -> None:
-        self.function = function
+    def __init__(
+        self, function: Callable[..., Any], reach: Reach = "row", takes_names: bool = False
+    ) -> None:
+        """With `takes_names`, the arguments that `*rest` gathers may have any names."""
+        self.function, self.reach, self.takes_names = function, reach, takes_names
         parameters = dict(inspect.signature(function).parameters)
         self.wants_state = parameters.pop("state", None) is not None
         self.wants_context = parameters.pop("context", None) is not None
@@ -99,21 +112,22 @@ class RFunction:
         )
         if len(matches) == 1:
             return matches[0]
-        if self.rest and not self.named:
+        if self.takes_names:
             return None
         raise FormulaError(
-            f'{call.function}() has no argument "{keyword}". '
-            f"It takes {listing(map(_r_name, self.named))}."
+            f'{call.function}() has no argument "{keyword}".',
+            f"It takes {listing(map(_r_name, self.named))}." if self.named else "",
         )
 
-    def __call__(self, context: Context, state: State) -> Value:
+    def __call__(self, context: Context, state: State) -> Any:
         def convert(parameter: inspect.Parameter, node: Node) -> object:
-            kind = parameter.annotation.removesuffix(" | None")
-            if kind == "Node":
+            if _kind(parameter) == "Node":
                 return node
-            return _CONVERTERS[kind](context.evaluate(node), _r_name(parameter.name))
+            return _CONVERTERS[_kind(parameter)](values[node], _r_name(parameter.name))
 
         bound, rest = self.match(context.call)
+        nodes = [node for name, node in bound.items() if _kind(self.named[name]) != "Node"] + rest
+        values = _with_times_in_one_unit({node: context.evaluate(node) for node in nodes})
         positional: list[object] = []
         keywords: dict[str, object] = {}
         for name, parameter in self.named.items():
@@ -131,6 +145,16 @@ class RFunction:
         return self.function(*positional, **keywords)
 
 
+def _kind(parameter: inspect.Parameter) -> str:
+    return str(parameter.annotation).removesuffix(" | None")
+
+
+def _with_times_in_one_unit(values: dict[Node, Value]) -> dict[Node, Value]:
+    """So that knots, breaks or limits given as dates fit a column of times."""
+    times = {node: v for node, v in values.items() if isinstance(v, Numbers) and v.unit}
+    return values | dict(zip(times, in_common_unit(list(times.values())))) if times else values
+
+
 def _r_name(parameter: str) -> str:
     return parameter.strip("_").replace("_", ".")
 
@@ -138,11 +162,13 @@ def _r_name(parameter: str) -> str:
 FUNCTIONS: dict[str, RFunction] = {}
 
 
-def r_function(*names: str) -> Callable[[_Function], _Function]:
+def r_function(
+    *names: str, reach: Reach = "row", takes_names: bool = False
+) -> Callable[[_Function], _Function]:
     """Make a function callable from formulas, under these R names."""
 
     def register(function: _Function) -> _Function:
-        FUNCTIONS.update(dict.fromkeys(names, RFunction(function)))
+        FUNCTIONS.update(dict.fromkeys(names, RFunction(function, reach, takes_names)))
         return function
 
     return register

@@ -1,29 +1,20 @@
-"""Functions that build, pick from and convert vectors."""
+"""Functions that build vectors and pick from them."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
 from ..errors import FormulaError
-from ..operators import common_length, read_dates, sequence
+from ..operators import common_length, sequence
 from ..syntax import Name
-from ..values import (
-    SECONDS_PER_DAY,
-    Factor,
-    Matrix,
-    Numbers,
-    Value,
-    as_floats,
-    as_labelled,
-    as_vector,
-    logical,
-    read_number,
-    text,
-)
-from .registry import Context, r_function
+from ..times import in_common_unit, in_unit_of, is_time
+from ..values import Factor, Matrix, Numbers, Value, as_floats, as_labelled, as_vector, text
+from .conversions import as_numeric
+from .registry import Context, State, r_function
 
 
 @r_function("I", "offset", "identity")
@@ -31,22 +22,31 @@ def identity(x: Value) -> Value:
     return x
 
 
-@r_function("c")
+@r_function("c", takes_names=True)
 def combine(*values: Value) -> Value:
-    vectors = [as_vector(value) for value in values]
-    if any(isinstance(vector, Factor) for vector in vectors):
-        return text(label for vector in vectors for label in as_labelled(vector).labels())
-    numbers = np.concatenate([as_floats(vector) for vector in vectors])
-    return Numbers(numbers, "logical" if all(v.kind == "logical" for v in vectors) else "double")
+    vectors = in_common_unit([as_vector(value) for value in values])
+    numbers = [vector for vector in vectors if isinstance(vector, Numbers)]
+    if len(numbers) < len(vectors):
+        words = list(map(as_labelled, vectors))
+        levels = list(dict.fromkeys(level for part in words for level in part.used_levels()))
+        codes = np.concatenate([part.with_levels(levels).codes for part in words])
+        return Factor(codes, tuple(levels), "text")
+    if any(part.remainders is not None for part in numbers):
+        pairs = np.concatenate([part.exactly() for part in numbers])
+        return Numbers(pairs.real, "integer", remainders=np.nan_to_num(pairs.imag))
+    joined = np.concatenate([part.values for part in numbers])
+    is_alike = len({part.kind for part in numbers}) == 1
+    return replace(numbers[0], values=joined) if is_alike else Numbers(joined)
 
 
-@r_function("cbind")
+@r_function("cbind", takes_names=True)
 def cbind(*values: Value, context: Context) -> Value:
     rows = common_length(values)
     columns = []
     names: list[str] = []
     for value, keyword, node in zip(values, context.call.keywords, context.call.arguments):
-        numbers = as_floats(as_numeric(value) if getattr(value, "kind", "") != "text" else value)
+        is_text = isinstance(value, Factor) and value.kind == "text"
+        numbers = as_floats(value if is_text else as_numeric(value))
         columns.append(np.broadcast_to(numbers, (rows, *numbers.shape[1:])))
         if isinstance(value, Matrix):
             names += value.names
@@ -59,44 +59,100 @@ def cbind(*values: Value, context: Context) -> Value:
 
 @r_function("seq")
 def seq(
-    from_: float = 1,
-    to: float | None = None,
+    from_: Value | None = None,
+    to: Value | None = None,
     by: float | None = None,
-    length_out: int | None = None,
+    length_out: float | None = None,
 ) -> Value:
-    if length_out is not None:
-        step = by if to is None else (to - from_) / max(length_out - 1, 1)
-        return sequence(from_, 1 if step is None else step, length_out)
-    from_, to = (1, from_) if to is None else (from_, to)
-    by = (1 if to >= from_ else -1) if by is None else by
-    if by == 0:
-        raise FormulaError("The step of seq() cannot be 0.")
-    return sequence(from_, by, (to - from_) / by + 1 + 1e-10)
+    if from_ is not None and (to, by, length_out) == (None, None, None):
+        return seq_along(from_) if len(from_) != 1 else _stepped(1, _end(from_), None)
+    start, stop = (None if end is None else _end(end) for end in (from_, to))
+    if length_out is None:
+        result = _stepped(1 if start is None else start, 1 if stop is None else stop, by)
+    elif length_out < 0:
+        raise FormulaError("length.out cannot be negative.")
+    else:
+        result = _counted(start, stop, by, math.ceil(length_out))
+    return in_unit_of(from_, result.values) if from_ is not None and is_time(from_) else result
+
+
+def _end(value: Value) -> float:
+    if as_floats(value).size != 1 or not np.isfinite(as_floats(value)).all():
+        raise FormulaError("from and to must each be a single number.")
+    return float(as_floats(value).item())
+
+
+def _stepped(start: float, stop: float, by: float | None) -> Numbers:
+    by = (1 if stop >= start else -1) if by is None else by
+    if start == stop:
+        return sequence(start, 1, 1)
+    if by == 0 or (stop - start) / by < 0:
+        raise FormulaError(f"Steps of {by:g} do not lead from {start:g} to {stop:g}.")
+    steps = sequence(start, by, (stop - start) / by + 1 + 1e-10)
+    # Rounding must not carry the last step past the end.
+    return replace(steps, values=(np.minimum if by > 0 else np.maximum)(steps.values, stop))
+
+
+def _counted(start: float | None, stop: float | None, by: float | None, count: int) -> Numbers:
+    if start is None or stop is None:
+        by = 1 if by is None else by
+        if stop is not None:
+            return sequence(stop, -by, count).take(slice(None, None, -1))
+        return sequence(1 if start is None else start, by, count)
+    if by is not None:
+        raise FormulaError("seq() takes at most three of from, to, by and length.out.")
+    steps = sequence(start, (stop - start) / max(count - 1, 1), count)
+    if count > 1:
+        steps.values[-1] = stop  # exactly, or cut() would lose the largest value
+    return steps
+
+
+@r_function("seq_along", reach="column")
+def seq_along(x: Value) -> Value:
+    return sequence(1, 1, len(x))
 
 
 @r_function("rep")
-def rep(x: Value, times: int = 1, *, each: int = 1) -> Value:
-    if min(times, each) < 1 or not len(x):
-        raise FormulaError("rep() needs values to repeat, and counts of 1 or more.")
-    places = sequence(0, 1, len(x) * float(times) * each).values.astype(np.intp)
-    return x.take(places // each % len(x))
+def rep(
+    x: Value, times: Floats | None = None, *, each: int = 1, length_out: int | None = None
+) -> Value:
+    if times is not None and length_out is not None:
+        raise FormulaError("rep() takes times or length.out, not both.")
+    times = np.ones(1) if times is None else times
+    if each < 1 or not len(x) or not ((times >= 0) & (times % 1 == 0)).all():
+        raise FormulaError("rep() needs values to repeat, and whole numbers of times.")
+    once = sequence(0, 1, len(x) * float(each)).values.astype(np.intp) // each
+    if len(times) not in (1, len(once)):
+        raise FormulaError("times must be one count, or a count for each value.")
+    total = times.sum() * (len(once) if len(times) == 1 else 1)
+    places = sequence(0, 1, total if length_out is None else length_out).values.astype(np.intp)
+    if len(times) == 1:
+        return x.take(once[places % len(once)])
+    return x.take(np.repeat(once, times.astype(np.intp)))
 
 
 @r_function("ifelse")
-def ifelse(test: Floats, yes: Value, no: Value) -> Value:
-    common_length([test, yes, no])
-    # As in R, a factor gives its codes here; only text stays text.
-    branches = [v if v.kind == "text" else as_numeric(v) for v in map(as_vector, (yes, no))]
-    if any(isinstance(branch, Factor) for branch in branches):
-        first, second = map(as_labelled, branches)
-        levels = list(dict.fromkeys(first.levels + second.levels))
-        codes = np.where(
-            test != 0, first.with_levels(levels).codes, second.with_levels(levels).codes
-        )
-        return Factor(np.where(np.isnan(test), -1, codes), tuple(levels), "text")
-    picked = np.where(np.isnan(test), np.nan, np.where(test != 0, *map(as_floats, branches)))
-    both_logical = as_vector(yes).kind == as_vector(no).kind == "logical"
-    return Numbers(picked, "logical" if both_logical else "double")
+def ifelse(test: Floats, yes: Value, no: Value, *, state: State) -> Value:
+    rows = common_length([test, yes, no])
+    test = np.broadcast_to(test, rows)
+    # As in R, a factor gives its codes here, and the branches that are taken decide the type.
+    branches = [
+        v if v.kind in ("text", "logical") else _plain(v) for v in map(as_vector, (yes, no))
+    ]
+    chosen = (np.abs(test) > 0, test == 0)
+    was_taken = state.setdefault("taken", [bool(here.any()) for here in chosen])
+    taken = [j for j in (0, 1) if was_taken[j] or chosen[j].any()]
+    pool = combine(*(branches[j] for j in taken), Numbers(np.array([np.nan]), "logical"))
+    places, first = np.full(rows, len(pool) - 1), 0
+    for j in taken:
+        own = np.broadcast_to(np.arange(len(branches[j])), rows)
+        places[chosen[j]] = first + own[chosen[j]]
+        first += len(branches[j])
+    return pool.take(places)
+
+
+def _plain(value: Numbers | Factor) -> Value:
+    return value if value.kind == "integer" else as_numeric(value)
 
 
 @r_function("is.na")
@@ -104,40 +160,11 @@ def is_na(x: Value) -> Value:
     return Numbers(x.missing().astype(float), "logical")
 
 
-@r_function("which")
-def which(x: Floats) -> Value:
-    return Numbers(np.flatnonzero(np.abs(x) > 0) + 1.0, "integer")
-
-
-@r_function("as.numeric", "as.double")
-def as_numeric(x: Value) -> Value:
-    if not isinstance(x, Factor):
-        return x if isinstance(x, Matrix) else Numbers(x.values)
-    if x.kind == "text":
-        return Numbers(x.lookup([read_number(level) for level in x.levels]))
-    return Numbers(x.lookup(np.arange(len(x.levels)) + 1.0))
-
-
-@r_function("as.integer")
-def as_integer(x: Value) -> Value:
-    return Numbers(np.trunc(as_floats(as_numeric(as_vector(x)))) + 0.0, "integer")
-
-
-@r_function("as.logical")
-def as_logical(x: Floats) -> Value:
-    return logical(x != 0, np.isnan(x))
-
-
-@r_function("as.character")
-def as_character(x: Value) -> Value:
-    return replace(as_labelled(x), kind="text", contrast=None)
-
-
-@r_function("as.Date")
-def as_date(x: Value) -> Value:
-    moments = read_dates(x) if isinstance(x, Factor) else as_vector(x)
-    unit = SECONDS_PER_DAY if moments.kind == "seconds" else 1
-    return Numbers(np.floor(as_floats(moments) / unit), "days")
+@r_function("which", reach="summary")
+def which(x: Value) -> Value:
+    if not (isinstance(x, Numbers) and x.kind == "logical"):
+        raise FormulaError("which() needs a condition, such as x > 3.")
+    return Numbers(np.flatnonzero(x.values == 1) + 1.0, "integer")
 
 
 @r_function("paste")

@@ -10,10 +10,11 @@ import numpy as np
 from ....formulae.arrays import Floats
 from ....formulae.caller import Caller
 from ....formulae.errors import DataError, FormulaError, RStyleError, listing, plural
-from ....formulae.evaluate import TrainingEvaluator, column_name
+from ....formulae.evaluate import column_name
 from ....formulae.frame import ModelFrame, build_frame, training_evaluator
 from ....formulae.parser import parse_formula
 from ....formulae.syntax import Chain, Node
+from ....formulae.training import TrainingEvaluator
 from ..origin import Origin, Source
 from .curve import Curve, curve_of, per_parameter, read_bounds
 from .fit import NonlinearFit
@@ -79,8 +80,8 @@ def set_up(
         try:
             evaluator.evaluate(node)
         except FormulaError as error:
-            cause, _, place = str(error).partition("\n")
-            raise FormulaError(f"{cause} If it is a parameter, add it to start.\n{place}") from None
+            cure = f"{error.cure} If it is a parameter, add it to start."
+            raise FormulaError(error.cause, cure, error.place) from None
     columns = [node for node in mentioned if node.label in evaluator.columns]
     frame = build_frame(
         response, [n for n in columns if n.label != response.label], evaluator, subset, weights
