@@ -8,15 +8,16 @@ from ..formulae.errors import (
     ModelWarning,
     RStyleError,
 )
-from .diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent, vif
+from .diagnostics.collinearity import vif
+from .diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
 from .inference.adjusted import Anova
 from .inference.anova import anova
-from .inference.likelihood import AIC, BIC, extractAIC, logLik
+from .inference.confint import confint
+from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
 from .inference.nesting import is_nested
-from .inference.tukey import TukeyHSD
+from .inference.tukey import TukeyHSD, TukeyTable
 from .models.accessors import (
     coef,
-    confint,
     deviance,
     df_residual,
     fitted,
@@ -30,28 +31,48 @@ from .models.accessors import (
     summary,
     vcov,
 )
-from .models.linear.lm import aov, lm, update
+from .models.fit import Fit
+from .models.linear.lm import aov, lm
+from .models.linear.summary import LinearSummary
+from .models.nonlinear.fit import CurveSummary
 from .models.nonlinear.nls import nls
-from .plots import plot, plot_fits, plot_nesting
-from .reporting.broom import augment, glance, tidy
-from .reporting.equations import equations
-from .reporting.report import report
-from .screening.comparison import compare_models
-from .screening.screen import screen
+from .models.update import update
+from .plots.plot import plot, plot_fits, plot_nesting
+from .reporting.augment import augment
+from .reporting.broom import glance, tidy
+from .reporting.equations import Equations, equations
+from .reporting.report import Report, report
+from .results.single_test import TestResult
+from .results.table import Table
+from .screening.comparison import Comparison, compare_models
+from .screening.screen import Screening, screen
+from .selection.criterion import extractAIC
 from .selection.single_terms import add1, drop1
-from .selection.step import step
+from .selection.step import SelectedFit, step
 
 __all__ = [
     "AIC",
     "BIC",
     "Anova",
+    "Comparison",
     "ComparisonError",
     "ConvergenceError",
+    "CurveSummary",
     "DataError",
+    "Equations",
+    "Fit",
     "FormulaError",
+    "LinearSummary",
+    "LogLikelihood",
     "ModelWarning",
     "RStyleError",
+    "Report",
+    "Screening",
+    "SelectedFit",
+    "Table",
+    "TestResult",
     "TukeyHSD",
+    "TukeyTable",
     "add1",
     "anova",
     "aov",

@@ -1,6 +1,7 @@
 """The other things that users call, beside R, on small and large data with text and weights."""
 
 import contextlib
+import copy
 import io
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pandas as pd
 from measure import check_agreement, duration, in_r, print_table, seconds
 
 import rstyle.anova
+from rstyle.anova.models.fit import inside
 from rstyle.datasets import read_csv
 
 MODEL = "y ~ log(u) + x * site + kind"
@@ -92,15 +94,14 @@ def shown(result):
 
 def fresh(fit):
     """A copy of a fit as it was when made, before any of its results was asked for."""
-    state, solution = dict(vars(fit)), dict(vars(fit.solution))
+    original = copy.copy(inside(fit))
 
-    def copy():
-        new = object.__new__(type(fit))
-        vars(new).update(state, solution=object.__new__(type(fit.solution)))
-        vars(new.solution).update(solution)
-        return new
+    def again():
+        new = copy.copy(original)
+        new._solution = copy.copy(original.solution)
+        return rstyle.anova.Fit(new)
 
-    return copy
+    return again
 
 
 def timings(rows, rscript, folder):

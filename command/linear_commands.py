@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import argparse
-from functools import reduce
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from rstyle.anova import anova, plot, plot_fits, report, summary
-from rstyle.anova.models.linear.fit import LinearFit
-from rstyle.anova.models.origin import Origin, Source
-from rstyle.formulae.caller import Caller
-from rstyle.formulae.errors import DataError, RStyleError, listing, plural, warn
-from rstyle.formulae.model import Model, read_frame
+from rstyle.anova import Fit, LinearSummary, anova, plot, plot_fits, report, summary
+from rstyle.anova.models.linear.lm import lm_on_common_rows
+from rstyle.formulae.errors import RStyleError
 
 from .subcommands import Commands, Outcome, add_alpha, add_command, add_subset
 
@@ -45,30 +40,9 @@ def add_commands(commands: Commands) -> None:
     add_subset(one)
 
 
-def _fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[LinearFit]:
-    """Every formula, on the rows that are complete for all of them."""
-    read = [read_frame(text, data, Caller(), args.subset, args.weights) for text in args.formulas]
-    rows = [np.arange(len(data)) if frame.rows is None else frame.rows for _, frame in read]
-    common = rows[0] if len(rows) == 1 else reduce(np.intersect1d, rows)
-    if not len(common):
-        raise DataError("No row is complete for all the formulas. Leave out the emptiest variable.")
-    frames = [frame.on_rows(np.isin(own, common)) for (_, frame), own in zip(read, rows)]
-    if frames[0].omitted:
-        causes = dict.fromkeys(label for frame in frames for label in frame.missing)
-        warn(
-            f"{plural(frames[0].omitted, 'row')} dropped, for missing "
-            f"{listing(causes, last='or') or 'values'}. "
-            f"{'Every' if len(frames) > 1 else 'The'} model uses the other {len(frames[0]):,}."
-        )
-    source = Source(data, Caller({Path(args.data).stem: data}))
-    return [
-        LinearFit(
-            Model.of(terms, frame, None),
-            Origin.of("lm", text, source, args.subset, args.weights),
-            1e-7,
-        )
-        for text, (terms, _), frame in zip(args.formulas, read, frames)
-    ]
+def _fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[Fit[LinearSummary]]:
+    name = Path(args.data).stem
+    return lm_on_common_rows(args.formulas, data, name, args.subset, args.weights)
 
 
 def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:

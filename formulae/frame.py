@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Floats, Ints, Mask, Rows
 from .caller import Caller
 from .columns import Table, check_length
 from .errors import DataError, listing, plural, quoted, rows_named
@@ -71,6 +71,16 @@ class ModelFrame:
     def as_new_data(self) -> NewData:
         """The fit's own rows, to evaluate more code on."""
         return NewData.of_columns(self.columns, len(self), self.memory, self.index)
+
+    @property
+    def counted(self) -> Rows:
+        """Picks the rows that count."""
+        return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
+
+    @property
+    def positions(self) -> Ints:
+        """Where each row stands in the data."""
+        return np.arange(len(self)) if self.rows is None else self.rows
 
     def on_rows(self, kept: Mask) -> ModelFrame:
         if kept.all():

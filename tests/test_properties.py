@@ -26,6 +26,7 @@ from rstyle.anova import (
     predict,
     summary,
 )
+from rstyle.anova.models.fit import inside
 
 pytestmark = pytest.mark.filterwarnings("ignore::rstyle.anova.ModelWarning")
 seeds = st.integers(0, 10**6)
@@ -36,7 +37,7 @@ def random_fit(seed):
     data = random_frame(rng, 200)
     pool = [*rng.choice(NUMERIC, 2, replace=False), *rng.choice(FACTORS, 2, replace=False)]
     fit = lm("y ~ " + random_terms(rng, pool, 2), data)
-    assume(fit.df_residual > 20 and not len(fit.solution.nearly_aliased))
+    assume(fit.df_residual > 20 and not len(inside(fit).solution.nearly_aliased))
     return fit, data
 
 
@@ -106,7 +107,7 @@ def test_predict_on_the_training_data_is_fitted(seed):
 @given(seeds)
 def test_factored_form_is_patsys_matrix(seed):
     fit, _ = random_fit(seed)
-    blocks = np.vstack([block for _, block in fit.model.design.blocks()])
+    blocks = np.vstack([block for _, block in inside(fit).model.design.blocks()])
     np.testing.assert_allclose(blocks, model_matrix(fit), rtol=1e-13)
 
 
@@ -123,7 +124,7 @@ def test_shrinking_cells_changes_no_answer(seed, levels, rows):
     expected = x @ np.linalg.lstsq(x, data.y * root, rcond=None)[0]
     np.testing.assert_allclose(fitted(fit) * root, expected, atol=1e-9)
     assert deviance(fit) == approx(((data.y * root - expected) ** 2).sum())
-    assert hatvalues(fit).sum() == approx(fit.rank)
+    assert hatvalues(fit).sum() == approx(coef(fit).count())
 
 
 def exact_least_squares(x, y):

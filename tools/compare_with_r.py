@@ -16,6 +16,7 @@ from draws import random_draw
 from questions import ask_r, ask_rstyle, difference, rebuild
 
 from rstyle.anova import ModelWarning, RStyleError, coef, deviance, model_matrix, update
+from rstyle.anova.models.fit import inside
 
 BATCH = 50
 
@@ -41,7 +42,8 @@ def their_numbers(answer, shape):
 
 def is_outside(fit, wider):
     """Whether some direction of one fit's columns is beyond another's, by numpy's own QR."""
-    root = np.sqrt(1 if fit.frame.weights is None else fit.frame.weights)
+    weights = inside(fit).frame.weights
+    root = np.sqrt(1 if weights is None else weights)
     small, large = (
         np.linalg.qr((model_matrix(m).to_numpy()[:, coef(m).notna()].T * root).T)[0]
         for m in (fit, wider)
@@ -87,6 +89,7 @@ def known_cause(position, draw, answers, verdicts, data):
     if verdicts[position][1].startswith("text") and differs_by_ties(answer["text"], text, result):
         return "a tie in the last printed digit"
     if code.startswith("add1("):
+        fit = ask_rstyle(draw["questions"][0]["python"].replace("'w0'", "'w'"), data)[0]
         refits = [update(fit, f". ~ . + {term}") for term in result.rows[1:]]
         true = [deviance(each) for each in (fit, *refits)]
         theirs = their_numbers(answer, result.to_frame().shape)[:, 2]

@@ -80,6 +80,7 @@ def random_draw(seed):
     response = rng.choice(RESPONSES)
     fit = f"lm(«{response} ~ {right}», data = d{options})"
     wider = f"lm(«{response} ~ {right} + I(u^2) + flag», data = d{options})"
+    scored = fit.replace("«w0»", "«w»")  # R's AIC tables count rows of weight 0
     questions = [
         *(question(code.format(fit)) for code in ("{}", "summary({})", "anova({})", "Anova({})")),
         question(
@@ -88,9 +89,9 @@ def random_draw(seed):
             printed=False,
         ),
         question(f"anova({fit}, {wider})"),
-        question(f'drop1({fit}, test = "F")'),
+        question(f'drop1({scored}, test = "F")'),
         # R's add1 loses any term that update() respells, so it is given the respelt formula.
-        question(f'add1(update({fit}, «. ~ .»), «~ . + I(w^2) + log(w) + spare», test = "F")'),
+        question(f'add1(update({scored}, «. ~ .»), «~ . + I(w^2) + log(w) + spare», test = "F")'),
         *(
             question(
                 f"predict({code})",

@@ -22,9 +22,12 @@ API = {name: getattr(rstyle.anova, name) for name in rstyle.anova.__all__}
 def question(python, r=None, printed=True, shuffles=3):
     """Most R code is the Python code without its quotation marks, which are written here as «»."""
     quoted = re.sub("«(.*?)»", lambda match: repr(match[1]), python)
+    r = r or re.sub("[«»]", "", python)
+    if r.startswith(("drop1(", "step(", "extractAIC(")):  # R would count rows of weight 0 in these
+        r = r.replace("weights = w0", "weights = w0, subset = w0 > 0")
     return {
         "python": quoted,
-        "r": r or re.sub("[«»]", "", python),
+        "r": r,
         "printed": printed,
         "shuffles": shuffles,
     }
@@ -88,7 +91,7 @@ def difference(answer, result, text, tolerance=1e-6):
 
 
 def _number_difference(expected, result, tolerance):
-    if hasattr(result, "rss"):
+    if isinstance(result, rstyle.anova.Fit):
         result = result.coefficients
     if not isinstance(result, pd.Series) and hasattr(result, "to_frame"):
         result = result.to_frame()

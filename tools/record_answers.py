@@ -70,7 +70,6 @@ PRINTED = [
     "step(lm(«y ~ 1», data = d), «~ x * a + u * b + z + flag»)",
     'step(lm(«y ~ z», data = d), «~ (x + u + a + z)^2», direction = "forward", k = 4)',
     'step(lm(«y ~ (x + a + b)^2 + z», data = d), direction = "both", test = "F")',
-    "step(lm(«y ~ x + u + z + b», data = d, weights = «w0»))",
     "step(lm(«y ~ x + I(2 * x) + u + z», data = d))",
     f"update({FIT}, «log(.) ~ . - x:a + I(x^2) - 1»)",
     f"update({WEIGHTED}, «. ~ (.)^2», subset = «k > 1»)",
@@ -90,6 +89,7 @@ PRINTED = [
     "TukeyHSD(aov(«y ~ b», data = d))",
 ]
 NUMBERS = [
+    "step(lm(«y ~ x + u + z + b», data = d, weights = «w0»))",
     *(
         f"{verb}({fit})"
         for fit in (FIT, WEIGHTED)

@@ -1,31 +1,38 @@
-"""How much each row, or each term, sways a linear fit."""
+"""How much each row sways a least-squares fit."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats
-from ...formulae.errors import DataError, check_choice, listing, warn
-from ..models.linear.fit import LinearFit, require_linear
-from ..models.linear.predict import rotated_blocks, unscaled_variances
+from ...formulae.options import choose
+from ..models.fit import AnyFit, require
+from ..models.least_squares import LeastSquares
+from ..results.frames import per_row
 
 _HIGH_LEVERAGE, _FULL_LEVERAGE = 1 - 1e-3, 1 - 1e-14
 
 
-def _leverages(fit: LinearFit) -> Floats:
-    design, weights = fit.model.design, fit.frame.weights
-    leverage = unscaled_variances(fit.solution, design) * (1 if weights is None else weights)
+def q_blocks(fit: LeastSquares) -> Iterator[tuple[slice, Floats]]:
+    """The Q of the fit's QR, a block of rows at a time."""
+    weights = fit.frame.weights
+    for rows, block in fit.slopes():
+        q = fit.solution.rotate(block, overwrite=True)
+        yield rows, q if weights is None else np.multiply(q, np.sqrt(weights[rows, None]), out=q)
+
+
+def leverages(fit: LeastSquares) -> Floats:
+    leverage = np.zeros(len(fit.frame))
+    for rows, q in q_blocks(fit):
+        leverage[rows] = np.einsum("ij,ij->i", q, q)
     if leverage.max() > _HIGH_LEVERAGE:
         # 1 - h then needs the last digits of h, so Q is made orthogonal a second time.
-        def weighted_q() -> Iterator[tuple[slice, Floats]]:
-            for rows, q in rotated_blocks(fit.solution, design):
-                yield rows, q if weights is None else q * np.sqrt(weights[rows, None])
-
-        correction = np.linalg.inv(sum(q.T @ q for _, q in weighted_q()))
-        for rows, q in weighted_q():
+        correction = np.linalg.inv(sum(q.T @ q for _, q in q_blocks(fit)))
+        for rows, q in q_blocks(fit):
             leverage[rows] = np.einsum("ij,ij->i", q @ correction, q)
     return np.where(leverage > _FULL_LEVERAGE, 1, leverage)
 
@@ -33,9 +40,9 @@ def _leverages(fit: LinearFit) -> Floats:
 class Influence:
     """Leave-one-out measures for every row, from the leverages alone: nothing is refitted."""
 
-    def __init__(self, fit: LinearFit) -> None:
+    def __init__(self, fit: LeastSquares) -> None:
         self.fit = fit
-        self.leverage = _leverages(fit)
+        self.leverage = leverages(fit)
         # A row with leverage 1 is fitted exactly whatever its response, so it has no measure.
         self.spare = np.where(self.leverage < 1, 1 - self.leverage, np.nan)
 
@@ -49,7 +56,7 @@ class Influence:
 
     @np.errstate(all="ignore")
     def standardised(self) -> Floats:
-        return np.asarray(self.fit.weighted_residuals / (self.fit.sigma * np.sqrt(self.spare)))
+        return np.asarray(self.fit.scaled_residuals / np.sqrt(self.spare))
 
     @np.errstate(all="ignore")
     def studentised(self) -> Floats:
@@ -64,82 +71,117 @@ class Influence:
 
     def per_row(self, values: Floats) -> pd.Series[float]:
         """As in R, a row with weight 0 is left out."""
-        series, weights = (
-            pd.Series(values, self.fit.frame.index, copy=False),
-            self.fit.frame.weights,
-        )
-        return series if weights is None or weights.all() else series[weights > 0]
+        frame = self.fit.frame
+        return per_row(values[frame.counted], frame.index[frame.counted])
 
 
-def hatvalues(model: LinearFit) -> pd.Series[float]:
+def hatvalues(model: AnyFit) -> pd.Series[float]:
     """Each row's leverage. Together they add up to the number of coefficients.
 
-    >>> round(float(hatvalues(lm("Velocity ~ Load", Samara)).sum()), 9)
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    Series
+        Under the data's index, without rows of weight 0.
+
+    See Also
+    --------
+    cooks_distance, rstandard, augment
+
+    Examples
+    --------
+    >>> from rstyle.anova import hatvalues, lm
+    >>> from rstyle.datasets import load_samara
+    >>> round(float(hatvalues(lm("Velocity ~ Load", load_samara())).sum()), 9)
     2.0
     """
-    influence = Influence(require_linear(model, "hatvalues"))
+    influence = Influence(require(model, LeastSquares, "hatvalues"))
     return influence.per_row(influence.leverage)
 
 
-def rstandard(model: LinearFit, type: str = "sd.1") -> pd.Series[float]:
-    """Residuals scaled to variance 1, or with type="predictive", leave-one-out prediction errors.
+def rstandard(model: AnyFit, type: Literal["sd.1", "predictive"] = "sd.1") -> pd.Series[float]:
+    """Residuals scaled to variance 1.
 
-    >>> len(rstandard(lm("Velocity ~ Load", Samara)))
+    Parameters
+    ----------
+    model : Fit
+    type : {"sd.1", "predictive"}
+        "predictive" gives the leave-one-out prediction errors instead.
+
+    Returns
+    -------
+    Series
+        Under the data's index, without rows of weight 0.
+
+    See Also
+    --------
+    rstudent, residuals, plot
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, rstandard
+    >>> from rstyle.datasets import load_samara
+    >>> len(rstandard(lm("Velocity ~ Load", load_samara())))
     35
     """
-    check_choice("type", type, ("sd.1", "predictive"))
-    influence = Influence(require_linear(model, "rstandard"))
-    if type == "predictive":
-        return influence.per_row(model.weighted_residuals / influence.spare)
+    influence = Influence(require(model, LeastSquares, "rstandard"))
+    if choose("type", type, ("sd.1", "predictive")) == "predictive":
+        return influence.per_row(influence.fit.weighted_residuals / influence.spare)
     return influence.per_row(influence.standardised())
 
 
-def rstudent(model: LinearFit) -> pd.Series[float]:
+def rstudent(model: AnyFit) -> pd.Series[float]:
     """Residuals scaled by the residual standard error of the fit without that row.
 
-    >>> bool(rstudent(lm("Velocity ~ Load", Samara)).abs().max() < 3)
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    Series
+        Under the data's index, without rows of weight 0.
+
+    See Also
+    --------
+    rstandard, cooks_distance
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, rstudent
+    >>> from rstyle.datasets import load_samara
+    >>> bool(rstudent(lm("Velocity ~ Load", load_samara())).abs().max() < 3)
     True
     """
-    influence = Influence(require_linear(model, "rstudent"))
+    influence = Influence(require(model, LeastSquares, "rstudent"))
     return influence.per_row(influence.studentised())
 
 
-def cooks_distance(model: LinearFit) -> pd.Series[float]:
+def cooks_distance(model: AnyFit) -> pd.Series[float]:
     """How far the fit moves when each row is left out.
 
-    >>> bool(cooks_distance(lm("Velocity ~ Load", Samara)).max() < 1)
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    Series
+        Under the data's index, without rows of weight 0.
+
+    See Also
+    --------
+    hatvalues, rstudent, plot
+
+    Examples
+    --------
+    >>> from rstyle.anova import cooks_distance, lm
+    >>> from rstyle.datasets import load_samara
+    >>> bool(cooks_distance(lm("Velocity ~ Load", load_samara())).max() < 1)
     True
     """
-    influence = Influence(require_linear(model, "cooks_distance"))
+    influence = Influence(require(model, LeastSquares, "cooks_distance"))
     return influence.per_row(influence.cooks_distance())
-
-
-def vif(model: LinearFit) -> pd.Series[float] | pd.DataFrame:
-    """Variance inflation factors; generalised ones, in a table, if a term has several columns.
-
-    >>> list(vif(lm("Velocity ~ Load + TreeF", Samara)))
-    ['GVIF', 'Df', 'GVIF^(1/(2*Df))']
-    """
-    fit = require_linear(model, "vif")
-    design, solution, first = fit.model.design, fit.solution, int(fit.model.terms.intercept)
-    if len(solution.aliased):
-        raise DataError(
-            f"The inflation is infinite, because {listing(fit.names[j] for j in solution.aliased)} "
-            "can be worked out from the other columns. Remove a term and fit again."
-        )
-    if len(design.terms) - first < 2:
-        raise DataError("vif() needs a model with two terms or more.")
-    if not first:
-        warn("The model has no intercept, so its variance inflation factors may not be sensible.")
-    labels, inflation, df = [], [], []
-    for term, columns in list(zip(design.terms, design.term_columns))[first:]:
-        # The term's generalised variance, over what it would be with no other term in the model.
-        centred, spread = solution.r[first:, columns], solution.r_inverse[columns]
-        logs = np.linalg.slogdet(centred.T @ centred)[1] + np.linalg.slogdet(spread @ spread.T)[1]
-        labels.append(term.label)
-        inflation.append(np.exp(logs))
-        df.append(len(columns))
-    if max(df) == 1:
-        return pd.Series(inflation, labels)
-    per_dimension = np.power(inflation, 0.5 / np.array(df))
-    return pd.DataFrame({"GVIF": inflation, "Df": df, "GVIF^(1/(2*Df))": per_dimension}, labels)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from ...formulae.number_text import format_number
 from .blocks import Block, Code, Grid, Title
-from .numbers import Column, finite, format_p_values
+from .numbers import Values, finite, format_p_values
 
 _DIGITS = 4
 
@@ -22,7 +22,7 @@ def heading(series: object) -> list[Block]:
 
 
 def fitted_curve(
-    title: str, formula: str, names: Sequence[str], estimates: Column, rss: float
+    title: str, formula: str, names: Sequence[str], estimates: Values, rss: float
 ) -> list[Block]:
     cells = [[format_number(value, 6)] for value in (*estimates, rss)]
     return [Code(formula, lead=f"{title} model: "), Grid(None, [*names, "RSS"], cells, gap=2), ""]
@@ -75,7 +75,7 @@ def screening(
     alpha: float,
     troubles: Mapping[str, int],
     names: Sequence[str],
-    columns: Mapping[str, Column],
+    columns: Mapping[str, Values],
 ) -> list[Block]:
     flagged, tested = counts
     blocks: list[Block] = [

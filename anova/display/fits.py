@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from ...formulae.number_text import format_g, format_number, format_numbers
 from .blocks import Block, Code, Grid, Title
-from .numbers import Column, format_p_values, format_signif, zap_small
-from .tables import named_vector, statistics_grid
+from .grids import named_vector
+from .numbers import Values, format_p_values, format_signif, zap_small
 
 DIGITS = 4
 
@@ -16,7 +16,7 @@ def call_lines(call: str) -> list[Block]:
     return ["", Title("Call:"), Code(call), ""]
 
 
-def linear_fit(call: str, names: Sequence[str], estimates: Column) -> list[Block]:
+def linear_fit(call: str, names: Sequence[str], estimates: Values) -> list[Block]:
     if not names:
         return [*call_lines(call), "No coefficients", ""]
     return [
@@ -35,18 +35,18 @@ def omitted_note(count: int) -> list[Block]:
     return [f"  ({omitted_rows(count)})"] if count else []
 
 
-def residual_quartiles(quartiles: Column) -> Grid:
+def residual_quartiles(quartiles: Values) -> Grid:
     return named_vector(
         ("Min", "1Q", "Median", "3Q", "Max"), zap_small(quartiles, DIGITS + 1), DIGITS
     )
 
 
-def coefficient_table(title: str, names: Sequence[str], table: Mapping[str, Column]) -> list[Block]:
-    if not names:
+def coefficient_table(title: str, grid: Grid, aliased: int) -> list[Block]:
+    if not grid.rows:
         return ["No Coefficients"]
-    if aliased := list(table["Estimate"]).count(None):
+    if aliased:
         title += f" ({aliased} not defined because of singularities)"
-    return [Title(title), statistics_grid(names, table, DIGITS, blank="NA")]
+    return [Title(title), grid]
 
 
 def residual_error(sigma: float, df: int) -> str:
@@ -69,8 +69,8 @@ def overall_fit(
 def aov_fit(
     call: str,
     terms: Sequence[str],
-    squares: Column,
-    df: Column,
+    squares: Values,
+    df: Values,
     sigma: float | None,
     notes: Sequence[str],
 ) -> list[Block]:
@@ -91,7 +91,7 @@ def aov_fit(
 
 
 def nonlinear_fit(
-    formula: str, data: str, names: Sequence[str], estimates: Column, rss: float, weighted: bool
+    formula: str, data: str, names: Sequence[str], estimates: Values, rss: float, weighted: bool
 ) -> list[Block]:
     return [
         Title("Nonlinear regression model"),
@@ -109,3 +109,9 @@ def convergence(iterations: int, tolerance: float, at_bound: Sequence[str]) -> l
         f"Achieved convergence tolerance: {format_number(tolerance, DIGITS)}",
         *([f"At a bound: {', '.join(at_bound)}"] if at_bound else []),
     ]
+
+
+def percent_labels(level: float) -> list[str]:
+    """The headings of a confidence interval's limits, such as "2.5 %"."""
+    percents = format_numbers([50 * (1 - level), 50 * (1 + level)], 3, scientific=False)
+    return [f"{percent} %" for percent in percents]

@@ -9,22 +9,22 @@ from typing import TypeAlias
 
 from ...formulae.number_text import format_number, format_numbers
 
-Column: TypeAlias = Sequence[float | None]
+Values: TypeAlias = Sequence[float | None]
 
 STAR_LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _SMALLEST_P = sys.float_info.epsilon
 
 
-def finite(values: Column) -> list[float]:
+def finite(values: Values) -> list[float]:
     return [value for value in values if value is not None and math.isfinite(value)]
 
 
-def rounded(values: Column, decimals: int) -> list[float | None]:
+def rounded(values: Values, decimals: int) -> list[float | None]:
     return [None if value is None else round(value, decimals) for value in values]
 
 
-def zap_small(values: Column, digits: int) -> list[float | None]:
+def zap_small(values: Values, digits: int) -> list[float | None]:
     """Round so that the largest value keeps about `digits` digits, and noise beside it is 0."""
     largest = max((abs(v) for v in values if v is not None and not math.isnan(v)), default=0)
     decimals = math.floor(max(0, digits - math.log10(largest)) + 0.5) if largest else digits
@@ -36,7 +36,7 @@ def format_signif(value: float, digits: int) -> str:
     return format_number(float(f"{value:.{digits - 1}e}"))
 
 
-def format_p_values(values: Column, digits: int) -> list[str]:
+def format_p_values(values: Values, digits: int) -> list[str]:
     """R's `format.pval`. Small values share a layout of their own, and tiny ones are a bound."""
     cells = ["NA" if p is None else "NaN" for p in values]
     known = {at: p for at, p in enumerate(values) if p is not None and not math.isnan(p)}

@@ -10,7 +10,6 @@ from ...formulae.errors import listing
 from ...formulae.number_text import format_number
 from .blocks import Block, Code, Math, Sentence, Title
 from .numbers import format_p_values
-from .tables import AnovaTable
 
 _H0, _H1 = Math("H0", "H_0"), Math("H1", "H_1")
 
@@ -25,13 +24,6 @@ class TableCells(NamedTuple):
     df: str
     squares: str
     f: str
-
-    @classmethod
-    def of(cls, table: AnovaTable) -> TableCells:
-        df, rss, change, squares, f, _ = (
-            [cell.strip() for cell in c] for c in table.grid().columns
-        )
-        return cls(df[0], df[1], rss[0], rss[1], change[1], squares[1], f[1])
 
 
 def p_text(p: float, alpha: float) -> str:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator
+from typing import TYPE_CHECKING, overload
 
 import pandas as pd
 
-from ...formulae.errors import quoted
+from ...formulae.errors import RStyleError, quoted, suggestion
 from .blocks import Block
 from .markup import Html, Latex, Markdown
+from .spellings import SPELLINGS
 from .text import as_text
 
 
@@ -33,14 +35,51 @@ class View(ABC):
         """The result as a LaTeX fragment."""
         return Latex().render(self._blocks())
 
+    if not TYPE_CHECKING:  # a type checker would take this to mean that every name exists
+
+        def __getattr__(self, name):
+            if hasattr(type(self), name):  # a property failed: let its own error through
+                return object.__getattribute__(self, name)
+            hint = f" Write {SPELLINGS[name]}." if name in SPELLINGS else ""
+            raise AttributeError(f"A {type(self).__name__} has no {name!r}.{hint}")
+
 
 class TableView(View):
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
         """The numbers at full precision, under R's labels."""
 
-    def __getitem__(self, column: str) -> pd.Series[Any]:
+    @overload
+    def __getitem__(self, key: str) -> pd.Series[float]: ...
+    @overload
+    def __getitem__(self, key: tuple[Hashable, str]) -> float: ...
+    def __getitem__(self, key: str | tuple[Hashable, str]) -> pd.Series[float] | float:
+        """A column, or with a row's label before the column's, one number."""
         frame = self.to_frame()
-        if column not in frame.columns:
-            raise KeyError(f"The table has no column {column!r}. It has {quoted(frame.columns)}.")
-        return frame[column]
+        if not (isinstance(key, tuple) and len(key) == 2):
+            return frame.iloc[:, _position(key, frame.columns, "column")]
+        row, column = (
+            _position(key[0], frame.index, "row"),
+            _position(key[1], frame.columns, "column"),
+        )
+        return float(frame.iloc[:, column].iloc[row])
+
+    def __iter__(self) -> Iterator[str]:
+        """The labels of the columns."""
+        return iter(self.to_frame().columns)
+
+
+class LabelError(RStyleError, KeyError):
+    """A table has no such row or column."""
+
+    __str__ = Exception.__str__  # KeyError would show the message in quotation marks
+
+
+def _position(label: object, labels: Iterable[object], what: str) -> int:
+    known = [str(each) for each in labels]
+    if (count := known.count(str(label))) == 1:
+        return known.index(str(label))
+    if count:
+        raise LabelError(f"The table has {count} {what}s named {label!r}. Pick from to_frame().")
+    hint = f" It has {quoted(known)}.{suggestion(str(label), known) if len(known) > 8 else ''}"
+    raise LabelError(f"The table has no {what} {label!r}.{hint}")

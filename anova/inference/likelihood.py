@@ -4,20 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import overload
 
-import numpy as np
 import pandas as pd
 
 from ...formulae.caller import Caller
 from ...formulae.number_text import format_number
-from ..models.fit import Fit, require_fit
-from ..models.linear.fit import LinearFit, require_linear
+from ...formulae.options import flag, number
+from ..models.capabilities import HasLikelihood
+from ..models.fit import AnyFit, require
 from ..models.observations import match_observations
 
 
 class LogLikelihood(float):
-    """A number that also knows how many parameters (`df`) and rows (`nobs`) lie behind it."""
+    """A number that also knows how many parameters (`df`) and rows (`nobs`) lie behind it.
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, logLik
+    >>> from rstyle.datasets import load_samara
+    >>> logLik(lm("Velocity ~ Load", load_samara())).df
+    3
+    """
 
     df: int
     nobs: int
@@ -26,75 +34,115 @@ class LogLikelihood(float):
         return f"'log Lik.' {format_number(float(self))} (df={self.df})"
 
 
-def _log(number: float) -> float:
-    return math.log(number) if number > 0 else -math.inf
+def logLik(model: AnyFit, REML: bool | None = None) -> LogLikelihood:
+    """The log-likelihood under normal errors.
 
+    Parameters
+    ----------
+    model : Fit
+    REML : bool, optional
+        Whether it is the restricted likelihood. By default, it is the one that the fit maximised.
 
-def logLik(model: Fit, REML: bool = False) -> LogLikelihood:
-    """The log-likelihood under normal errors. Its `df` counts sigma too.
+    Returns
+    -------
+    LogLikelihood
+        A float with `df`, which counts sigma too, and `nobs`.
 
-    >>> logLik(lm("Velocity ~ Load * TreeF", Samara))
+    See Also
+    --------
+    AIC, BIC
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, logLik
+    >>> from rstyle.datasets import load_samara
+    >>> logLik(lm("Velocity ~ Load * TreeF", load_samara()))
     'log Lik.' 44.03532 (df=7)
     """
-    fit = require_fit(model, "logLik")
-    weights = fit.frame.weights
-    n = fit.frame.observations - (fit.rank if REML else 0)
-    value = -n / 2 * (math.log(2 * math.pi) + 1 + _log(fit.rss / max(n, 1)))
-    if weights is not None:
-        value += float(np.log(weights[weights > 0]).sum()) / 2
-    if REML:
-        value -= float(np.log(np.abs(require_linear(fit, "logLik").solution.r.diagonal())).sum())
+    fit = require(model, HasLikelihood, "logLik")
+    value, df, nobs = fit.log_likelihood(None if REML is None else flag("REML", REML))
     result = LogLikelihood(value)
-    result.df, result.nobs = fit.rank + 1, n
+    result.df, result.nobs = df, nobs
     return result
 
 
-def AIC(model: Fit, *others: Fit, k: float = 2) -> Any:
-    """Akaike's criterion, -2 logLik + k df. Several fits give a table.
+@overload
+def AIC(model: AnyFit, *, k: float = ...) -> float: ...
+@overload
+def AIC(model: AnyFit, other: AnyFit, /, *others: AnyFit, k: float = ...) -> pd.DataFrame: ...
+def AIC(model: AnyFit, *others: AnyFit, k: float = 2) -> float | pd.DataFrame:
+    """Akaike's criterion, -2 logLik + k df. Smaller is better.
 
-    The fits need not be nested, but must be of the same rows and response.
+    Parameters
+    ----------
+    model, *others : Fit
+        They need not be nested, but must be of the same rows and response.
+    k : float
+        The penalty for each parameter.
 
-    >>> round(AIC(lm("Velocity ~ Load * TreeF", Samara)), 3)
+    Returns
+    -------
+    float, or a DataFrame for several fits
+
+    See Also
+    --------
+    BIC, logLik, extractAIC, step
+
+    Examples
+    --------
+    >>> from rstyle.anova import AIC, lm
+    >>> from rstyle.datasets import load_samara
+    >>> round(AIC(lm("Velocity ~ Load * TreeF", load_samara())), 3)
     -74.071
     """
-    return _criterion("AIC", (model, *others), lambda n: k)
+    penalty = number("k", k, least=0)
+    return _criterion("AIC", (model, *others), lambda n: penalty)
 
 
-def BIC(model: Fit, *others: Fit) -> Any:
+@overload
+def BIC(model: AnyFit) -> float: ...
+@overload
+def BIC(model: AnyFit, other: AnyFit, /, *others: AnyFit) -> pd.DataFrame: ...
+def BIC(model: AnyFit, *others: AnyFit) -> float | pd.DataFrame:
     """Schwarz's criterion: `AIC` with k = log(n).
 
-    >>> m1, m2 = lm("Velocity ~ Load", Samara), lm("Velocity ~ TreeF", Samara)
+    Parameters
+    ----------
+    model, *others : Fit
+        They need not be nested, but must be of the same rows and response.
+
+    Returns
+    -------
+    float, or a DataFrame for several fits
+
+    See Also
+    --------
+    AIC, logLik
+
+    Examples
+    --------
+    >>> from rstyle.anova import BIC, lm
+    >>> from rstyle.datasets import load_samara
+    >>> Samara = load_samara()
+    >>> m1, m2 = lm("Velocity ~ Load", Samara), lm("Velocity ~ Load + TreeF", Samara)
     >>> BIC(m1, m2)["df"].to_dict()
-    {'m1': 3, 'm2': 4}
+    {'m1': 3, 'm2': 5}
     """
     return _criterion("BIC", (model, *others), math.log)
 
 
 def _criterion(
-    name: str, fits: tuple[Fit, ...], penalty: Callable[[int], float]
+    name: str, given: tuple[AnyFit, ...], penalty: Callable[[int], float]
 ) -> float | pd.DataFrame:
-    likelihoods = [logLik(require_fit(fit, name)) for fit in fits]
-    values = [-2 * each + penalty(each.nobs) * each.df for each in likelihoods]
+    fits = [require(fit, HasLikelihood, name) for fit in given]
+    likelihoods = [fit.log_likelihood(None) for fit in fits]
+    values = [-2 * value + penalty(rows) * df for value, df, rows in likelihoods]
     if len(fits) == 1:
         return values[0]
-    for at in range(1, len(fits)):
-        match_observations(fits[0], fits[at], (1, at + 1), same_weights=False)
+    for at, fit in enumerate(fits[1:], 2):
+        match_observations(fits[0], fit, (1, at), same_weights=False)
+        fits[0].require_comparable_likelihood(fit, f"Models 1 and {at}")
+        fit.require_comparable_likelihood(fits[0], f"Models 1 and {at}")
     caller = Caller.capture()
-    labels = [caller.name_of(fit, fit.formula) for fit in fits]
-    return pd.DataFrame({"df": [each.df for each in likelihoods], name: values}, labels)
-
-
-def selection_score(rss: float, rank: int, rows: int, scale: float, k: float) -> float:
-    """AIC less its constant, or Mallows' Cp when the error variance `scale` is known."""
-    return (rss / scale - rows if scale > 0 else rows * _log(rss / rows)) + k * rank
-
-
-def extractAIC(model: LinearFit, scale: float = 0, k: float = 2) -> tuple[int, float]:
-    """The number of coefficients, and the AIC that `drop1`, `add1` and `step` show.
-
-    >>> extractAIC(lm("Velocity ~ Load", Samara))[0]
-    2
-    """
-    fit = require_linear(model, "extractAIC")
-    used_df = len(fit.frame) - fit.df_residual  # as in R, a row with weight 0 counts here
-    return used_df, selection_score(fit.rss, used_df, len(fit.frame), scale, k)
+    labels = [caller.name_of(fit, fit.formula) for fit in given]
+    return pd.DataFrame({"df": [each.parameters for each in likelihoods], name: values}, labels)

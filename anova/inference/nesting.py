@@ -1,78 +1,52 @@
-"""Whether one linear model is a special case of another.
-
-That is a fact about column spaces and offsets, not names: `y ~ dose` is nested in
-`y ~ factor(dose)`.
-"""
+"""Whether one model is a special case of another."""
 
 from __future__ import annotations
 
-import numpy as np
+from collections.abc import Sequence
 
-from ...formulae.arrays import Floats, Ints
-from ...formulae.design import Design
-from ..models.linear.fit import LinearFit, require_linear
+from ..models.capabilities import Comparable
+from ..models.fit import AnyFit, require
+from ..models.linear.fit import LinearModel
+from ..models.linear.nesting import terms_outside
 from ..models.observations import match_observations
-from ..numerics.triangle import triangle_of, triangle_of_matrix
-
-_TOLERANCE = 1e-7
 
 
-def is_nested(reduced: LinearFit, full: LinearFit) -> bool:
-    """Whether `full` can reproduce every fit that `reduced` can.
+def is_nested(reduced: AnyFit, full: AnyFit) -> bool:
+    """Whether one linear model can reproduce every fit of another.
 
-    Fits to different rows, responses or weights raise ComparisonError.
+    Parameters
+    ----------
+    reduced, full : Fit
+        Fits to different rows, responses or weights raise ComparisonError.
 
+    Returns
+    -------
+    bool
+        Column spaces decide, not the names of terms.
+
+    See Also
+    --------
+    anova, plot_nesting
+
+    Examples
+    --------
+    >>> from rstyle.anova import is_nested, lm
+    >>> from rstyle.datasets import load_samara
+    >>> Samara = load_samara()
     >>> is_nested(lm("Velocity ~ Tree", Samara), lm("Velocity ~ TreeF", Samara))
     True
     """
-    reduced, full = require_linear(reduced, "is_nested"), require_linear(full, "is_nested")
-    order = match_observations(full, reduced, (2, 1))
-    return reduced.rank <= full.rank and not terms_outside(reduced, full, order)
+    small, large = (require(fit, LinearModel, "is_nested") for fit in (reduced, full))
+    return is_special_case(small, large)
 
 
-def terms_outside(reduced: LinearFit, full: LinearFit, order: Ints | None) -> list[str]:
-    """What `reduced` has that `full` cannot reproduce. `order` lines its rows up with full's."""
-    design, offset = reduced.model.design, reduced.model.offset
-    if order is not None:
-        design, offset = design.reordered(order), None if offset is None else offset[order]
-    shift = _difference(offset, full.model.offset)
-    # A term that both models have needs no arithmetic, unless part of it was lost in the fit.
-    shared = (
-        design.terms_also_in(full.model.design) if not len(full.solution.nearly_aliased) else set()
-    )
-    doubtful = [at for at in range(len(design.terms)) if at not in shared]
-    if not doubtful and shift is None:
-        return []
-
-    columns = [column for at in doubtful for column in design.term_columns[at]]
-    extra = design.with_terms(design.terms[at] for at in doubtful)
-    remainders, noise = _beyond(full, extra, np.zeros(design.length) if shift is None else shift)
-    # Each column is judged by what it adds to its own model, so a large mean hides nothing.
-    own = np.full(design.width, np.inf)
-    own[reduced.solution.kept] = reduced.solution.remainders[reduced.solution.kept]
-    outside = remainders[:-1] > np.maximum(_TOLERANCE * own[columns], noise[:-1])
-    owners = [term.label for term in extra.terms for _ in range(term.width)]
-    found = list(dict.fromkeys(label for label, is_out in zip(owners, outside) if is_out))
-    if remainders[-1] > noise[-1]:
-        ours, theirs = reduced.model.terms.offsets, full.model.terms.offsets
-        found += [label for label in ours if label not in theirs] or [
-            f"a fit without {' + '.join(theirs)}"
-        ]
-    return found
+def is_special_case(small: LinearModel, large: LinearModel) -> bool:
+    order = match_observations(large, small, (2, 1))
+    return small.rank <= large.rank and not terms_outside(small.columns, large.columns, order)
 
 
-def _difference(first: Floats | None, second: Floats | None) -> Floats | None:
-    if first is None or second is None:
-        return second if first is None else first
-    return None if np.allclose(first, second, rtol=1e-14, atol=0) else first - second
-
-
-def _beyond(full: LinearFit, extra: Design, last: Floats) -> tuple[Floats, Floats]:
-    """The length of each extra column beyond full's columns, and what rounding could leave."""
-    joint = triangle_of(full.model.design.joined(extra), last, full.frame.weights)
-    others = np.arange(full.model.design.width, len(joint))
-    if full.rank < full.model.design.width:
-        joint = triangle_of_matrix(joint[:, np.concatenate([full.solution.kept, others])])
-    inside, outside = joint[: full.rank, full.rank :], joint[full.rank :, full.rank :]
-    combinations = np.linalg.solve(joint[: full.rank, : full.rank], inside)
-    return np.hypot.reduce(outside, axis=0), full.solution.rounding_error(combinations)
+def require_nested_pair(fits: Sequence[Comparable], first: int, second: int) -> None:
+    """Refuse two of a table's fits, unless they share their observations and one has the other."""
+    small, large = sorted((first, second), key=lambda at: fits[at].size)
+    order = match_observations(fits[large], fits[small], (large + 1, small + 1))
+    fits[large].require_containing(fits[small], order, (small + 1, large + 1))

@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ...formulae.arrays import Floats
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
-from ..models.linear.fit import LinearFit
+from ..models.linear.fit import LinearModel
+from ..models.linear.sequential import Gain
 from ..numerics.solve import Solution, solve_columns
 
 
-class Gain(NamedTuple):
-    """What a term adds to a model."""
-
-    df: int
-    squares: float
-
-
 class Submodels:
-    def __init__(self, widest: LinearFit) -> None:
+    def __init__(self, widest: LinearModel) -> None:
         self.fit = widest
         self._adopt(widest.model.design, widest.solution.triangle)
 

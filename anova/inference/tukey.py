@@ -3,80 +3,115 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from pandas.api.types import is_list_like
 
-from ...formulae.arrays import Floats, Ints, Mask
-from ...formulae.averaging import averaged_rows
 from ...formulae.coding import CodedTerm
-from ...formulae.errors import ComparisonError, check_probability, quoted, warn
+from ...formulae.errors import ComparisonError, quoted, warn
 from ...formulae.number_text import format_number
+from ...formulae.options import flag, probability
 from ..display.blocks import Block, Code, Title
-from ..display.numbers import rounded
-from ..display.tables import plain_grid
 from ..display.views import TableView
-from ..models.linear.fit import LinearFit, require_linear
-from ..numerics.distributions import t_quantile
+from ..models.fit import AnyFit, require
+from ..models.linear.fit import LinearModel
+from ..numerics.studentized import range_quantile, range_tail
+from ..results.columns import Column, Role
+from ..results.layouts import PlainLayout
+from ..results.table import Table
+from .grid import ReferenceGrid
 
 _MOST_MEANS = 1000
-_INTERPOLATION_POINTS = 64
 
 
 class TukeyTable(TableView):
-    """The comparisons of each term. `result["tension"]` is one term's table."""
+    """What `TukeyHSD` returns. `result["tension"]` is one term's comparisons, as a DataFrame.
 
-    def __init__(
-        self, tables: dict[str, pd.DataFrame], level: float, call: str, ordered: bool
-    ) -> None:
-        self.tables, self.conf_level, self._call, self._ordered = tables, level, call, ordered
+    Examples
+    --------
+    >>> from rstyle.anova import TukeyHSD, aov
+    >>> from rstyle.datasets import load_samara
+    >>> list(TukeyHSD(aov("Velocity ~ TreeF", load_samara()))["TreeF"])
+    ['diff', 'lwr', 'upr', 'p adj']
+    """
+
+    def __init__(self, tables: dict[str, Table], level: float, call: str, ordered: bool) -> None:
+        self._tables, self._level, self._call, self._ordered = tables, level, call, ordered
+
+    @property
+    def tables(self) -> Mapping[str, Table]:
+        """The comparisons of each term."""
+        return MappingProxyType(self._tables)
+
+    @property
+    def conf_level(self) -> float:
+        """The chance that all of one term's intervals cover their differences."""
+        return self._level
 
     def to_frame(self) -> pd.DataFrame:
-        return pd.concat(self.tables.values())
+        return pd.concat(table.to_frame() for table in self._tables.values())
 
-    def __getitem__(self, key: str) -> pd.DataFrame | pd.Series[float]:  # type: ignore[override]
-        return self.tables[key].copy() if key in self.tables else super().__getitem__(key)
+    def __getitem__(self, key: Any) -> Any:
+        return self._tables[key].to_frame() if key in self._tables else super().__getitem__(key)
 
     def _blocks(self) -> list[Block]:
         blocks: list[Block] = [
             Title("  Tukey multiple comparisons of means"),
-            f"    {format_number(100 * self.conf_level)}% family-wise confidence level",
+            f"    {format_number(100 * self._level)}% family-wise confidence level",
             *(["    factor levels have been ordered"] if self._ordered else []),
             "",
             Code(self._call, lead="Fit: "),
             "",
         ]
-        for label, table in self.tables.items():
-            columns = {str(name): table[name].tolist() for name in table}
-            columns["p adj"] = rounded(columns["p adj"], 7)
+        for label, table in self._tables.items():
             plain = label.replace(".", "").isidentifier()
-            blocks += [
-                Code(f"${label}" if plain else f"$`{label}`"),
-                plain_grid(list(table.index), columns),
-                "",
-            ]
+            blocks += [Code(f"${label}" if plain else f"$`{label}`"), table.grid(), ""]
         return blocks
 
 
 def TukeyHSD(
-    model: LinearFit,
+    model: AnyFit,
     which: str | Sequence[str] | None = None,
     *,
     ordered: bool = False,
     conf_level: float = 0.95,
 ) -> TukeyTable:
-    """Tukey's comparisons for the terms in `which`, or for every term made of factors alone.
+    """Tukey's comparisons of every pair of a factor's means.
 
-    The means come from the model: other factors are averaged over, and covariates are held at
-    their means. With `ordered`, levels are sorted by their means, so differences are positive.
+    The means come from the model: other factors are averaged over, and covariates are held at their
+    means.
 
-    >>> TukeyHSD(aov("Velocity ~ TreeF", Samara)).to_frame().index.tolist()
+    Parameters
+    ----------
+    model : Fit
+    which : str or list of str, optional
+        The terms to compare. By default, every term made of factors alone.
+    ordered : bool
+        Whether to sort the levels by their means, so that differences are positive.
+    conf_level : float
+        The family-wise confidence level.
+
+    Returns
+    -------
+    TukeyTable
+
+    See Also
+    --------
+    aov, plot
+
+    Examples
+    --------
+    >>> from rstyle.anova import TukeyHSD, aov
+    >>> from rstyle.datasets import load_samara
+    >>> TukeyHSD(aov("Velocity ~ TreeF", load_samara())).to_frame().index.tolist()
     ['2-1', '3-1', '3-2']
     """
-    fit = require_linear(model, "TukeyHSD")
-    check_probability("conf_level", conf_level, 0.95)
+    fit = require(model, LinearModel, "TukeyHSD")
+    level, ordered = probability("conf_level", conf_level, 0.95), flag("ordered", ordered)
     terms = {
         term.label: term
         for term in fit.model.design.terms
@@ -87,89 +122,54 @@ def TukeyHSD(
             "The model has no factor whose levels could be compared. If a number stands for a "
             "group, write factor() round it."
         )
-    wanted = list(terms) if which is None else [which] if isinstance(which, str) else list(which)
+    wanted = list(terms) if which is None else list(which) if is_list_like(which) else [str(which)]
     if not wanted or not set(wanted) <= set(terms):
         raise ComparisonError(
             f"which must name the model's factors, {quoted(terms)}: got {which!r}."
         )
-    fit.require_residual_df()
+    fit.require_noise()
     fit.warn_if_perfect()
-    tables = {label: _compare(fit, terms[label], conf_level, ordered) for label in wanted}
-    return TukeyTable(tables, conf_level, fit.origin.text(), ordered)
+    grid = _grid_of_factors(fit)
+    tables = {label: _compare(fit, grid, terms[label], level, ordered) for label in wanted}
+    return TukeyTable(tables, level, fit.origin.text(), ordered)
 
 
-def _compare(fit: LinearFit, term: CodedTerm, level: float, ordered: bool) -> pd.DataFrame:
-    design, solution = fit.model.design, fit.solution
+def _grid_of_factors(fit: LinearModel) -> ReferenceGrid:
+    """A covariate that meets no factor cancels in every difference, so it is not worked out."""
+    design, frame = fit.model.design, fit.frame
+    meeting = {v for t in design.terms if t.variables & design.factors.keys() for v in t.variables}
+    idle = {n.label: frame.variables[n.label] for n in fit.explanatory if n.label not in meeting}
+    return ReferenceGrid(fit, whole=idle | design.factors)
+
+
+def _compare(
+    fit: LinearModel, grid: ReferenceGrid, term: CodedTerm, level: float, ordered: bool
+) -> Table:
     factors = [part.variable for part in term.parts]
-    if (count := math.prod(len(design.factors[label].levels) for label in factors)) > _MOST_MEANS:
+    if (count := math.prod(len(grid.settings[label]) for label in factors)) > _MOST_MEANS:
         raise ComparisonError(
             f"{term.label} has {count:,} means to compare, and the limit is {_MOST_MEANS:,}. "
             "Choose other terms with which=."
         )
-    labels, rows = averaged_rows(design, factors)
-    means = rows @ fit.estimates_or_0
+    names = [np.array(grid.labels(k), object)[at] for k, at in grid.combinations(factors).items()]
+    labels = [":".join(cell) for cell in zip(*names)]
+    rows, _ = grid.mean_rows(fit.model, factors)
+    means = rows @ fit.estimates.values_or_0
     order = np.argsort(means, kind="stable") if ordered else np.arange(count)
     first, second = (order[positions] for positions in np.triu_indices(count, 1))
-    spread = rows[:, solution.kept] @ solution.r_inverse
-    spread -= spread.mean(axis=0)  # what the means share cancels in every difference
-    covariance = spread @ spread.T
-    variance = covariance[first, first] + covariance[second, second] - 2 * covariance[first, second]
-    difference = means[second] - means[first]
-    if len(solution.aliased):
-        estimable = np.concatenate(list(_estimable(fit, rows, first, second)))
-        difference[~estimable] = variance[~estimable] = np.nan
-        if not estimable.all():
-            warn(f"Some differences in {term.label} are NaN: empty cells leave them undetermined.")
-    with np.errstate(all="ignore"):
-        unit = fit.sigma * np.sqrt(variance / 2)
-        p = _range_tail(np.abs(difference) / unit, count, fit.df_residual)
-    margin = _range_quantile(level, count, fit.df_residual) * unit
-    return pd.DataFrame(
-        {"diff": difference, "lwr": difference - margin, "upr": difference + margin, "p adj": p},
-        [f"{labels[j]}-{labels[i]}" for i, j in zip(first, second)],
+    differences = fit.estimates.of_differences(rows, second, first)
+    if np.isnan(differences.values).any():
+        warn(f"Some differences in {term.label} are NaN: empty cells leave them undetermined.")
+    p = range_tail(math.sqrt(2) * np.abs(differences.t()), count, differences.df)
+    lower, upper = differences.within(range_quantile(level, count, differences.df) / math.sqrt(2))
+    columns = (
+        ("diff", Role.ESTIMATE, differences.values),
+        ("lwr", Role.LOWER, lower),
+        ("upr", Role.UPPER, upper),
+        ("p adj", Role.ADJUSTED_P, p),
     )
-
-
-def _estimable(fit: LinearFit, rows: Floats, first: Ints, second: Ints) -> Iterator[Mask]:
-    for start in range(0, len(first), len(rows)):
-        pairs = slice(start, start + len(rows))
-        yield fit.solution.estimable(rows[second[pairs]] - rows[first[pairs]])
-
-
-def _range_quantile(level: float, means: int, df: int) -> float:
-    if means == 2:
-        return math.sqrt(2) * t_quantile(level, df)
-    from scipy.optimize import brentq
-
-    # The quantile lies between that of one comparison and Bonferroni's for all of them.
-    each = 1 - (1 - level) / math.comb(means, 2)
-    low, high = (math.sqrt(2) * t_quantile(bound, df) for bound in (level, each))
-    return brentq(
-        lambda q: float(_exact_tail(np.array(q), means, df)) - (1 - level), low, high, xtol=1e-9
+    return Table(
+        tuple(f"{labels[j]}-{labels[i]}" for i, j in zip(first.tolist(), second.tolist())),
+        tuple(Column(label, role, tuple(values.tolist())) for label, role, values in columns),
+        layout=PlainLayout(),
     )
-
-
-def _exact_tail(q: Floats, means: int, df: int) -> Floats:
-    from scipy.stats import studentized_range  # scipy.stats takes a second to import
-
-    return np.asarray(studentized_range.sf(q, means, df))
-
-
-def _range_tail(q: Floats, means: int, df: int) -> Floats:
-    """P(studentized range > q). scipy integrates afresh for each value, so it gets few of them."""
-    single = 2 * special.stdtr(df, -q / math.sqrt(2))
-    # Where even Bonferroni's bound is below the integral's precision, the bound will do.
-    p = np.minimum(single * math.comb(means, 2), 1)
-    needed = (p > 1e-14) & (means > 2)
-    distinct, position = np.unique(q[needed].round(10), return_inverse=True)
-    if len(distinct) <= _INTERPOLATION_POINTS:
-        p[needed] = _exact_tail(distinct, means, df)[position] if len(distinct) else 0
-        return np.asarray(p)
-
-    def tail(u: Floats) -> Floats:
-        return _exact_tail(np.sinh(u) * 4, means, df)
-
-    u = np.arcsinh(q[needed] / 4)
-    curve = np.polynomial.Chebyshev.interpolate(tail, _INTERPOLATION_POINTS, [u.min(), u.max()])
-    p[needed] = np.clip(curve(u), single[needed], p[needed])
-    return np.asarray(p)

@@ -1,183 +1,396 @@
-"""R's functions for reading a fit. They serve `lm` and `nls` fits alike."""
+"""R's functions for reading any fit."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Literal, overload
 
 import numpy as np
 import pandas as pd
 
-from ...formulae.errors import RStyleError, check_choice, check_probability, quoted
-from ...formulae.number_text import format_numbers
-from ..display.tables import labels
-from .fit import Fit, Summary, require_fit
-from .linear.fit import LinearFit, require_linear
+from ...formulae.inputs import NewRows, Weights
+from ...formulae.options import choose, flag
+from ..results.frames import labels, own_copy, per_row, square
+from .capabilities import FittedModel, HasDesign, HasFittedValues, Parametric
+from .fit import AnyFit, Fit, Summarised, require
+from .least_squares import LeastSquares
+from .prediction import Interval, prediction
+from .summary import Summary
+
+ResidualType = Literal["response", "working", "pearson", "deviance"]
 
 
-def summary(model: Fit) -> Any:
-    """The coefficient tests and the overall fit, printed as in R.
+def summary(model: Fit[Summarised]) -> Summarised:
+    """The tests of a fit's coefficients, and its overall fit, printed as in R.
 
-    What R reads with `$` is an attribute: `sigma` and `coefficients`, and for `lm` fits also
-    `r_squared`, `adj_r_squared` and `fstatistic`. For an `aov` fit it is the ANOVA table.
+    Parameters
+    ----------
+    model : Fit
 
-    >>> round(summary(lm("Percent.Fat ~ Gender + Age", Fat)).r_squared, 4)
+    Returns
+    -------
+    LinearSummary, CurveSummary or Table
+        What R reads with `$` is an attribute, such as `sigma`, `coefficients` or `r_squared`. The
+        summary of an `aov` fit is its ANOVA table.
+
+    See Also
+    --------
+    anova, confint, tidy, glance
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, summary
+    >>> from rstyle.datasets import load_fat
+    >>> round(summary(lm("Percent.Fat ~ Gender + Age", load_fat())).r_squared, 4)
     0.7461
     """
-    return require_fit(model, "summary").summary()
+    require(model, FittedModel, "summary")
+    return model.summary()
 
 
-def coef(model: Fit | Summary) -> Any:
-    """The coefficients as a Series, with NaN for aliased ones; for a summary, its table.
+@overload
+def coef(model: AnyFit) -> pd.Series[float]: ...
+@overload
+def coef(model: Summary) -> pd.DataFrame: ...
+def coef(model: AnyFit | Summary) -> pd.Series[float] | pd.DataFrame:
+    """The coefficients of a fit.
 
-    >>> round(float(coef(lm("Percent.Fat ~ Gender + Age", Fat))["Age"]), 4)
+    Parameters
+    ----------
+    model : Fit or its summary
+
+    Returns
+    -------
+    Series or DataFrame
+        For a fit, a Series with NaN for aliased coefficients. For a summary, its table.
+
+    See Also
+    --------
+    confint, vcov, equations
+
+    Examples
+    --------
+    >>> from rstyle.anova import coef, lm
+    >>> from rstyle.datasets import load_fat
+    >>> m = lm("Percent.Fat ~ Gender + Age", load_fat())
+    >>> round(float(coef(m)["Age"]), 4)
     0.3392
     """
-    return (model if isinstance(model, Summary) else require_fit(model, "coef")).coefficients
+    if not isinstance(model, Summary):
+        require(model, Parametric, "coef")
+    return model.coefficients
 
 
-def fitted(model: Fit) -> pd.Series[float]:
-    """The fitted values, under the data's index.
+def fitted(model: AnyFit) -> pd.Series[float]:
+    """The fitted values.
 
-    >>> len(fitted(lm("Velocity ~ Load", Samara)))
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    Series
+        One value for each row used, under the data's index.
+
+    See Also
+    --------
+    residuals, predict, augment
+
+    Examples
+    --------
+    >>> from rstyle.anova import fitted, lm
+    >>> from rstyle.datasets import load_samara
+    >>> len(fitted(lm("Velocity ~ Load", load_samara())))
     35
     """
-    return require_fit(model, "fitted").fitted_values
+    require(model, HasFittedValues, "fitted")
+    return model.fitted_values
 
 
-def residuals(model: Fit, type: str = "response") -> pd.Series[float]:
+def residuals(model: AnyFit, type: ResidualType = "response") -> pd.Series[float]:
     """The response less the fitted values. `resid` is the same function.
 
-    With type="pearson" or "deviance", each is multiplied by the root of its weight.
+    Parameters
+    ----------
+    model : Fit
+    type : {"response", "working", "pearson", "deviance"}
+        With the last two, each residual is multiplied by the root of its weight.
 
-    >>> round(float(residuals(lm("Percent.Fat ~ Gender + Age", Fat)).max()), 3)
+    Returns
+    -------
+    Series
+        One value for each row used, under the data's index.
+
+    See Also
+    --------
+    fitted, rstandard, rstudent
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, residuals
+    >>> from rstyle.datasets import load_fat
+    >>> m = lm("Percent.Fat ~ Gender + Age", load_fat())
+    >>> round(float(residuals(m).max()), 3)
     8.952
     """
-    check_choice("type", type, ("response", "working", "pearson", "deviance"))
-    fit = require_fit(model, "residuals")
-    return fit.per_row(fit.weighted_residuals) if type in ("pearson", "deviance") else fit.residuals
+    fit = require(model, HasFittedValues, "residuals")
+    types = fit.residual_types()
+    return per_row(types[choose("type", type, list(types))](), fit.frame.index)
 
 
 resid = residuals
 
 
+@overload
 def predict(
-    model: Fit,
-    newdata: Any = None,
+    model: AnyFit,
+    newdata: NewRows | None = ...,
     *,
-    interval: str | None = None,
+    interval: Literal["none"] | None = ...,
+    level: float = ...,
+    se_fit: Literal[False] = ...,
+) -> pd.Series[float]: ...
+@overload
+def predict(
+    model: AnyFit,
+    newdata: NewRows | None = ...,
+    *,
+    interval: Interval | None = ...,
+    level: float = ...,
+    se_fit: bool = ...,
+    weights: Weights | None = ...,
+) -> pd.DataFrame: ...
+def predict(
+    model: AnyFit,
+    newdata: NewRows | None = None,
+    *,
+    interval: Interval | None = None,
     level: float = 0.95,
     se_fit: bool = False,
-    weights: Any = None,
-) -> Any:
+    weights: Weights | None = None,
+) -> pd.Series[float] | pd.DataFrame:
     """Predictions for new rows, or for the fitted ones.
 
-    The result is a Series, or a DataFrame with `fit` and, as asked, `lwr`, `upr` and `se_fit`.
-    `interval` is "confidence" or "prediction". `weights` are the new rows' own, as R code or an
-    array, for a prediction interval. A row with a missing value gives NaN.
+    Parameters
+    ----------
+    model : Fit
+    newdata : data frame or dict, optional
+        It needs every column that the right of the formula uses. A row with a missing value gives
+        NaN.
+    interval : {"confidence", "prediction"}, optional
+        Limits for the mean, or for one future observation.
+    level : float
+        The confidence level.
+    se_fit : bool
+        Whether to add the standard error of each prediction.
+    weights : str or array, optional
+        The new rows' own weights, for a prediction interval.
 
-    >>> m = lm("Percent.Fat ~ Gender + Age", Fat)
+    Returns
+    -------
+    Series or DataFrame
+        A Series, unless more was asked for: then the columns are `fit` and, as asked, `lwr`, `upr`
+        and `se_fit`.
+
+    See Also
+    --------
+    fitted, augment, plot_fits
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, predict
+    >>> from rstyle.datasets import load_fat
+    >>> m = lm("Percent.Fat ~ Gender + Age", load_fat())
     >>> list(predict(m, {"Gender": ["F"], "Age": [40]}, interval="confidence"))
     ['fit', 'lwr', 'upr']
     """
-    fit = require_fit(model, "predict")
-    return fit.predict(newdata, interval=interval, level=level, se_fit=se_fit, weights=weights)
+    fit = require(model, HasFittedValues, "predict")
+    return prediction(fit, newdata, interval, level, se_fit, weights)
 
 
-def formula(model: Fit) -> str:
-    """The formula as R writes it, with "." written out.
+def formula(model: AnyFit) -> str:
+    """The formula of a fit.
 
-    >>> formula(lm("Percent.Fat~.", Fat))
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    str
+        As R writes it, with "." written out.
+
+    See Also
+    --------
+    update, equations
+
+    Examples
+    --------
+    >>> from rstyle.anova import formula, lm
+    >>> from rstyle.datasets import load_fat
+    >>> formula(lm("Percent.Fat~.", load_fat()))
     'Percent.Fat ~ Age + Gender'
     """
-    return require_fit(model, "formula").formula
+    return require(model, FittedModel, "formula").formula
 
 
-def model_matrix(model: LinearFit) -> pd.DataFrame:
-    """The design matrix, with R's column names.
+def model_matrix(model: AnyFit) -> pd.DataFrame:
+    """The design matrix.
 
-    >>> list(model_matrix(lm("Velocity ~ Load + TreeF", Samara)))
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    DataFrame
+        A row for each row used, and a column for each coefficient, under R's names.
+
+    See Also
+    --------
+    lm, coef
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, model_matrix
+    >>> from rstyle.datasets import load_samara
+    >>> list(model_matrix(lm("Velocity ~ Load + TreeF", load_samara())))
     ['(Intercept)', 'Load', 'TreeF2', 'TreeF3']
     """
-    fit = require_linear(model, "model_matrix")
-    return pd.DataFrame(fit.model.design.matrix(), fit.frame.index, fit.names, copy=False)
+    fit = require(model, HasDesign, "model_matrix")
+    design, rows = fit.model.design, own_copy(fit.frame.index)
+    return pd.DataFrame(design.matrix(), rows, labels(design.column_names), copy=False)
 
 
-def nobs(model: Fit) -> int:
-    """The number of rows used, not counting any with weight 0.
+def nobs(model: AnyFit) -> int:
+    """The number of observations.
 
-    >>> nobs(lm("Velocity ~ Load", Samara))
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    int
+        The rows used, not counting any with weight 0.
+
+    See Also
+    --------
+    df_residual, glance
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, nobs
+    >>> from rstyle.datasets import load_samara
+    >>> nobs(lm("Velocity ~ Load", load_samara()))
     35
     """
-    return require_fit(model, "nobs").frame.observations
+    return require(model, FittedModel, "nobs").frame.observations
 
 
-def df_residual(model: Fit) -> int:
+def df_residual(model: AnyFit) -> int:
     """The residual degrees of freedom.
 
-    >>> df_residual(lm("Velocity ~ Load", Samara))
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    int
+        The observations less the coefficients that were estimated.
+
+    See Also
+    --------
+    nobs, deviance, sigma
+
+    Examples
+    --------
+    >>> from rstyle.anova import df_residual, lm
+    >>> from rstyle.datasets import load_samara
+    >>> df_residual(lm("Velocity ~ Load", load_samara()))
     33
     """
-    return require_fit(model, "df_residual").df_residual
+    return require(model, HasFittedValues, "df_residual").df_residual
 
 
-def deviance(model: Fit) -> float:
-    """The residual sum of squares, weighted if the fit is.
+def deviance(model: AnyFit) -> float:
+    """The residual sum of squares.
 
-    >>> round(deviance(lm("Velocity ~ Load", Samara)), 5)
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    float
+        Weighted, if the fit is.
+
+    See Also
+    --------
+    sigma, anova
+
+    Examples
+    --------
+    >>> from rstyle.anova import deviance, lm
+    >>> from rstyle.datasets import load_samara
+    >>> round(deviance(lm("Velocity ~ Load", load_samara())), 5)
     0.21476
     """
-    return require_fit(model, "deviance").rss
+    return require(model, LeastSquares, "deviance").rss
 
 
-def sigma(model: Fit) -> float:
+def sigma(model: AnyFit) -> float:
     """The residual standard error.
 
-    >>> round(sigma(lm("Percent.Fat ~ Gender + Age", Fat)), 3)
+    Parameters
+    ----------
+    model : Fit
+
+    Returns
+    -------
+    float
+        The estimated standard deviation of an observation with weight 1.
+
+    See Also
+    --------
+    deviance, summary
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, sigma
+    >>> from rstyle.datasets import load_fat
+    >>> round(sigma(lm("Percent.Fat ~ Gender + Age", load_fat())), 3)
     4.905
     """
-    return require_fit(model, "sigma").sigma
+    return require(model, HasFittedValues, "sigma").sigma
 
 
-def vcov(model: Fit, complete: bool = True) -> pd.DataFrame:
-    """The covariance matrix of the coefficients. Aliased ones get NaN, or go if not `complete`.
+def vcov(model: AnyFit, complete: bool = True) -> pd.DataFrame:
+    """The covariance matrix of the coefficients.
 
-    >>> round(float(vcov(lm("Percent.Fat ~ Gender + Age", Fat)).loc["Age", "Age"]) ** 0.5, 4)
+    Parameters
+    ----------
+    model : Fit
+    complete : bool
+        Whether aliased coefficients keep a row and a column, of NaN.
+
+    Returns
+    -------
+    DataFrame
+
+    See Also
+    --------
+    coef, confint
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, vcov
+    >>> from rstyle.datasets import load_fat
+    >>> m = lm("Percent.Fat ~ Gender + Age", load_fat())
+    >>> round(float(vcov(m).loc["Age", "Age"]) ** 0.5, 4)
     0.1196
     """
-    fit = require_fit(model, "vcov")
-    matrix = pd.DataFrame(fit.sigma**2 * fit.unscaled_covariance, fit.names, fit.names)
-    kept = ~np.isnan(fit.estimates)
-    return matrix if complete else matrix.loc[kept, kept]
-
-
-def confint(
-    model: Fit, parm: str | Sequence[str] | None = None, level: float = 0.95
-) -> pd.DataFrame:
-    """Confidence intervals for the coefficients named in `parm`, or for all.
-
-    For an `nls` fit they are profile intervals, as in R.
-
-    >>> list(confint(lm("Velocity ~ Load", Samara), level=0.9))
-    ['5 %', '95 %']
-    """
-    fit = require_fit(model, "confint")
-    check_probability("level", level, 0.95)
-    which = list(range(len(fit.names)))
-    if parm is not None:
-        wanted = list(parm) if pd.api.types.is_list_like(parm) else [parm]
-        if not all(name in fit.names for name in wanted):
-            hint = " For the confidence level, write level=." if isinstance(parm, float) else ""
-            raise RStyleError(f"parm must name coefficients among {quoted(fit.names)}.{hint}")
-        which = [fit.names.index(str(name)) for name in wanted]
-    percents = [50 * (1 - level), 50 * (1 + level)]
-    if isinstance(fit, LinearFit):
-        headers = [f"{text} %" for text in format_numbers(percents, 3, scientific=False)]
-    else:
-        headers = [f"{round(percent, 1):g}%" for percent in percents]
-    return pd.DataFrame(
-        fit.confidence_limits(which, level),
-        labels(fit.names[j] for j in which),
-        labels(headers),
-        copy=False,
-    )
+    estimates = require(model, Parametric, "vcov").estimates
+    matrix, kept = square(estimates.covariance, estimates.names), ~np.isnan(estimates.values)
+    return matrix if flag("complete", complete) else matrix.loc[kept, kept]

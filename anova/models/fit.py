@@ -1,196 +1,156 @@
-"""What linear and nonlinear fits have in common. Comparisons know a fit only through this."""
+"""The fit that users hold, and the one way from it to the fitted model inside."""
 
 from __future__ import annotations
 
-import math
-from abc import abstractmethod
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from typing import Generic, Literal, TypeVar, cast, overload
 
-import numpy as np
 import pandas as pd
-from scipy import special
 
-from ...formulae.arrays import Floats
-from ...formulae.errors import ComparisonError, RStyleError, warn
-from ...formulae.frame import ModelFrame, NewData
-from ...formulae.syntax import Chain
-from ..display.numbers import Column
-from ..display.tables import data_frame, labels
+from ...formulae.errors import RStyleError
+from ...formulae.inputs import NewRows, Weights
+from ..display.blocks import Block
 from ..display.views import TableView, View
-from .origin import Origin
-from .prediction import interval_kind, prediction_table
+from ..results.frames import named, per_row
+from .capabilities import FittedModel, HasFittedValues, Parametric, refusal
+from .prediction import Interval, prediction
 
-EPSILON = float(np.finfo(float).eps)
+Summarised = TypeVar("Summarised", bound=TableView, covariant=True)
+_Capability = TypeVar("_Capability", bound=FittedModel)
 
 
-class Fit(View):
-    """A least-squares fit."""
+class Fit(View, Generic[Summarised]):
+    """A fitted model, as `lm`, `aov` and `nls` return it. It cannot be changed: see `update`.
 
-    origin: Origin
-    frame: ModelFrame
-    tree: Chain  # the formula, with "." written out
-    estimates: Floats  # NaN where a coefficient is aliased
-    rank: int
-    rss: float
+    Most questions are put by functions, as in R: `summary(m)`, `anova(m)`, `confint(m)`. In a type
+    annotation, the kind of summary goes in brackets, as in `Fit[LinearSummary]`.
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm
+    >>> from rstyle.datasets import load_samara
+    >>> m = lm("Velocity ~ Load", load_samara())
+    >>> m.formula, m.df_residual
+    ('Velocity ~ Load', 33)
+    """
+
+    def __init__(self, fitted: FittedModel) -> None:
+        self._fitted = fitted
 
     @property
-    @abstractmethod
-    def names(self) -> list[str]:
-        """The names of the coefficients."""
-
-    @property
-    @abstractmethod
-    def residual_values(self) -> Floats: ...
-
-    @property
-    @abstractmethod
-    def unscaled_covariance(self) -> Floats:
-        """The covariance of the estimates over sigma squared, with NaN for aliased ones."""
-
-    @abstractmethod
-    def summary(self) -> TableView:
-        """The same as `summary(fit)`."""
-
-    @abstractmethod
-    def predicted(self, new: NewData | None, with_variances: bool) -> tuple[Floats, Floats | None]:
-        """Predictions for new or for the fitted rows, and their variances over sigma squared."""
-
-    @abstractmethod
-    def confidence_limits(self, which: list[int], level: float) -> Floats:
-        """A lower and an upper limit for each of these coefficients."""
-
-    def predict(
-        self,
-        newdata: Any = None,
-        *,
-        interval: str | None = None,
-        level: float = 0.95,
-        se_fit: bool = False,
-        weights: Any = None,
-    ) -> pd.Series[float] | pd.DataFrame:
-        """The same as `predict(fit, ...)`."""
-        kind = interval_kind(interval, level)
-        new = None if newdata is None else NewData.of(newdata, self.frame.memory)
-        predicted, variances = self.predicted(new, bool(kind or se_fit))
-        return prediction_table(self, new, predicted, variances, kind, level, se_fit, weights)
+    def call(self) -> str:
+        """The call that made the fit, as R would show it."""
+        return self._fitted.origin.text()
 
     @property
     def formula(self) -> str:
-        return self.tree.label
+        """The same as `formula(m)`."""
+        return self._fitted.formula
 
     @property
     def coefficients(self) -> pd.Series[float]:
-        return pd.Series(self.estimates, labels(self.names), copy=True)
+        """The same as `coef(m)`."""
+        fit = require(self, Parametric, "coef")
+        listed, estimates = fit.listed_coefficients, fit.estimates
+        return named(estimates.values[listed], (estimates.names[at] for at in listed))
 
     @property
     def fitted_values(self) -> pd.Series[float]:
-        return self.per_row(self.frame.response - self.residual_values)
+        """The same as `fitted(m)`."""
+        fit = require(self, HasFittedValues, "fitted")
+        return per_row(fit.fitted, fit.frame.index)
 
     @property
     def residuals(self) -> pd.Series[float]:
-        return self.per_row(self.residual_values)
+        """The same as `residuals(m)`."""
+        fit = require(self, HasFittedValues, "residuals")
+        return per_row(fit.residuals, fit.frame.index)
 
     @property
     def df_residual(self) -> int:
-        return self.frame.observations - self.rank
+        """The same as `df_residual(m)`."""
+        return require(self, HasFittedValues, "df_residual").df_residual
 
     @property
     def sigma(self) -> float:
-        return math.sqrt(self.rss / self.df_residual) if self.df_residual else math.nan
+        """The same as `sigma(m)`."""
+        return require(self, HasFittedValues, "sigma").sigma
 
-    @property
-    def weighted_residuals(self) -> Floats:
-        weights = self.frame.weights
-        return self.residual_values if weights is None else self.residual_values * np.sqrt(weights)
+    def summary(self) -> Summarised:
+        """The same as `summary(m)`."""
+        return cast(Summarised, self._fitted.summary())
 
-    @cached_property
-    def standard_errors(self) -> Floats:
-        return self.sigma * np.sqrt(np.diag(self.unscaled_covariance))
+    @overload
+    def predict(
+        self,
+        newdata: NewRows | None = ...,
+        *,
+        interval: Literal["none"] | None = ...,
+        level: float = ...,
+        se_fit: Literal[False] = ...,
+    ) -> pd.Series[float]: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewRows | None = ...,
+        *,
+        interval: Interval | None = ...,
+        level: float = ...,
+        se_fit: bool = ...,
+        weights: Weights | None = ...,
+    ) -> pd.DataFrame: ...
+    def predict(
+        self,
+        newdata: NewRows | None = None,
+        *,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        se_fit: bool = False,
+        weights: Weights | None = None,
+    ) -> pd.Series[float] | pd.DataFrame:
+        """The same as `predict(m, ...)`."""
+        fit = require(self, HasFittedValues, "predict")
+        return prediction(fit, newdata, interval, level, se_fit, weights)
 
-    @property
-    def cancelled_squares(self) -> float:
-        """The sum of squares of whatever is added up to give the residuals."""
-        y, weights = self.frame.response, self.frame.weights
-        return float(np.einsum("i,i", y, y if weights is None else weights * y))
-
-    @cached_property
-    def rss_floor(self) -> float:
-        return float(rounding_floor(self.cancelled_squares))
-
-    @property
-    def is_perfect(self) -> bool:
-        """Whether the residuals are no more than rounding error."""
-        return self.rss <= self.rss_floor
-
-    def require_residual_df(self, subject: str = "The model") -> None:
-        if not self.df_residual:
-            raise ComparisonError(
-                f"{subject} leaves no residual df to test against. Use fewer terms."
-            )
-
-    def warn_if_perfect(self) -> None:
-        if self.is_perfect:
-            warn(
-                f"The fit of {self.formula} is essentially perfect: its residuals are only "
-                "rounding error, so its tests and p-values are unreliable."
-            )
-
-    def per_row(self, values: Floats) -> pd.Series[float]:
-        return pd.Series(values, self.frame.index, copy=True)
-
-    def coefficient_tests(self) -> dict[str, Column]:
-        """R's coefficient table, with None in the row of an aliased coefficient."""
-        with np.errstate(all="ignore"):
-            t = self.estimates / self.standard_errors
-        p = 2 * special.stdtr(self.df_residual, -np.abs(t))
-        columns = {
-            "Estimate": self.estimates,
-            "Std. Error": self.standard_errors,
-            "t value": t,
-            "Pr(>|t|)": p,
-        }
-        aliased = np.isnan(self.estimates).tolist()
-        return {
-            name: [None if gone else value for value, gone in zip(values.tolist(), aliased)]
-            for name, values in columns.items()
-        }
+    def _blocks(self) -> list[Block]:
+        return self._fitted.blocks()
 
 
-def rounding_floor(squares: Any) -> Any:
-    """The RSS that rounding alone leaves, given the sum of squares of what was added up."""
-    return (16 * EPSILON) ** 2 * squares
+AnyFit = Fit[TableView]
 
 
-class Summary(TableView):
-    """The coefficient tests of a fit."""
-
-    def __init__(self, fit: Fit) -> None:
-        self._fit = fit
-        self._tests = fit.coefficient_tests()
-        self.sigma = fit.sigma
-
-    def to_frame(self) -> pd.DataFrame:
-        return data_frame(self._fit.names, self._tests).loc[~np.isnan(self._fit.estimates)]
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        return self.to_frame()
-
-    @property
-    def residuals(self) -> pd.Series[float]:
-        return self._fit.per_row(self._fit.weighted_residuals)
-
-    @property
-    def cov_unscaled(self) -> pd.DataFrame:
-        names, kept = self._fit.names, ~np.isnan(self._fit.estimates)
-        return pd.DataFrame(self._fit.unscaled_covariance, names, names).loc[kept, kept]
+def inside(given: object) -> object:
+    """The fitted model of a fit. Anything else comes back as it is."""
+    return given._fitted if isinstance(given, Fit) else given
 
 
-def require_fit(given: object, function: str) -> Fit:
-    if not isinstance(given, Fit):
-        hint = " Fit the formula first, with lm(formula, data)." if isinstance(given, str) else ""
-        if isinstance(given, list | tuple):
-            hint = f" To pass a list of fits, write {function}(*fits)."
-        raise RStyleError(f"{function}() needs a fitted model: got {type(given).__name__}.{hint}")
-    return given
+def require(given: object, capability: Callable[..., _Capability], function: str) -> _Capability:
+    """The fitted model of `given`, if it has the capability that `function` needs.
+
+    The capability is a class. It is annotated as a callable because it may be abstract.
+    """
+    fit, wanted = inside(given), cast(type[_Capability], capability)
+    if isinstance(fit, wanted):
+        return fit
+    if isinstance(fit, FittedModel):
+        raise refusal(fit, wanted.requirement, function)
+    hint = ""
+    if isinstance(given, str):
+        hint = " Fit the formula first, with lm(formula, data)."
+    elif isinstance(given, list | tuple) and function in _TAKE_SEVERAL:
+        hint = f" To pass a list of fits, write {function}(*fits)."
+    elif isinstance(given, list | tuple):
+        hint = f" It takes one at a time: write [{function}(m) for m in fits]."
+    raise RStyleError(f"{function}() needs a fitted model: got {type(given).__name__}.{hint}")
+
+
+_TAKE_SEVERAL = {
+    "anova",
+    "AIC",
+    "BIC",
+    "glance",
+    "is_nested",
+    "plot_fits",
+    "plot_nesting",
+    "report",
+}

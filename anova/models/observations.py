@@ -7,11 +7,14 @@ import numpy as np
 from ...formulae.arrays import Floats, Ints
 from ...formulae.errors import ComparisonError, listing, plural
 from ...formulae.frame import WEIGHTS, ModelFrame
-from .fit import Fit
+from .capabilities import FittedModel
 
 
 def match_observations(
-    first: Fit, second: Fit, numbers: tuple[int, int] = (1, 2), same_weights: bool = True
+    first: FittedModel,
+    second: FittedModel,
+    numbers: tuple[int, int] = (1, 2),
+    same_weights: bool = True,
 ) -> Ints | None:
     """Where each row of `first` stands in `second`; None if they are in the same order.
 

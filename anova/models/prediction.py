@@ -1,74 +1,65 @@
-"""Confidence and prediction intervals round predictions, for either kind of fit."""
+"""Predictions with their intervals, for any fit that has fitted values."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats
 from ...formulae.columns import check_length
-from ...formulae.errors import DataError, RStyleError, check_probability, warn
+from ...formulae.errors import DataError, RStyleError
 from ...formulae.frame import NewData
+from ...formulae.inputs import NewRows, Weights
+from ...formulae.options import choose, flag, probability
 from ...formulae.rows import read_weights
-from ..numerics.distributions import t_quantile
+from ..results.estimates import Combinations
+from ..results.frames import labels, own_copy, per_row
+from .capabilities import HasFittedValues
 
-if TYPE_CHECKING:
-    from .fit import Fit
-
-
-def interval_kind(interval: str | None, level: float) -> str | None:
-    """The kind of interval, or None for none. As in R, the start of the word is enough."""
-    check_probability("level", level, 0.95)
-    if interval is None or interval == "none":
-        return None
-    for kind in ("confidence", "prediction"):
-        if isinstance(interval, str) and interval and kind.startswith(interval):
-            return kind
-    raise RStyleError(f'interval must be "confidence", "prediction" or None: got {interval!r}.')
+Interval: TypeAlias = Literal["none", "confidence", "prediction"]
 
 
-def prediction_table(
-    fit: Fit,
-    new: NewData | None,
-    predicted: Floats,
-    variances: Floats | None,
-    kind: str | None,
+def prediction(
+    fit: HasFittedValues,
+    newdata: NewRows | NewData | None,
+    interval: Interval | None,
     level: float,
     se_fit: bool,
-    weights: Any,
+    weights: Weights | None,
 ) -> pd.Series[float] | pd.DataFrame:
-    """What `predict` returns. `variances` are those of the predictions, over sigma squared."""
-    index = fit.frame.index if new is None else new.labels
-    if variances is None:
-        return pd.Series(predicted, index)
-    columns = {"fit": predicted}
-    if kind:
-        noise = _noise(fit, new, weights) if kind == "prediction" else 0.0
-        margin = t_quantile(level, fit.df_residual) * fit.sigma * np.sqrt(variances + noise)
-        columns |= {"lwr": predicted - margin, "upr": predicted + margin}
+    """What `predict` returns."""
+    kind = choose("interval", interval, (*get_args(Interval), None)) or "none"
+    level, se_fit = probability("level", level, 0.95), flag("se_fit", se_fit)
+    if weights is not None and kind != "prediction":
+        raise RStyleError(
+            'weights are those of future observations, so they need interval="prediction".'
+        )
+    new = None if newdata is None else NewData.of(newdata, fit.frame.memory)
+    if kind == "none" and not se_fit:
+        if new is None:
+            return per_row(fit.fitted, fit.frame.index)
+        return per_row(fit.predicted(new), new.labels)
+    means = fit.predicted_with_errors(new)
+    columns = {"fit": means.values}
+    if kind == "confidence":
+        columns["lwr"], columns["upr"] = means.limits(level)
+    elif kind == "prediction":
+        noise = fit.error_variances(new, None if weights is None else _read(weights, fit, new))
+        future = Combinations(means.values, np.sqrt(means.std_errors**2 + noise), means.df)
+        columns["lwr"], columns["upr"] = future.limits(level)
     if se_fit:
-        columns["se_fit"] = fit.sigma * np.sqrt(variances)
-    return pd.DataFrame(columns, index)
+        columns["se_fit"] = means.std_errors
+    index = own_copy(fit.frame.index if new is None else new.labels)
+    return pd.DataFrame(np.array(list(columns.values())).T, index, labels(columns), copy=False)
 
 
-def _noise(fit: Fit, new: NewData | None, weights: Any) -> Floats | float:
-    """The variance of each future observation, over sigma squared."""
-    if weights is not None:
-        rows = fit.frame.as_new_data() if new is None else new
-        given = read_weights(weights, rows)
-        if len(given) != 1:
-            check_length(given, len(rows), "weights")
-        if (given.values < 0).any():
-            raise DataError("Weights cannot be negative. A weight is a precision: 1/variance.")
-        precision = given.values
-    elif fit.frame.weights is None:
-        return 1.0
-    elif new is None:
-        precision = fit.frame.weights
-    else:
-        warn("The fit is weighted, but the new rows were taken to have weight 1. Pass weights=.")
-        return 1.0
-    with np.errstate(divide="ignore"):
-        return 1 / precision
+def _read(weights: Weights, fit: HasFittedValues, new: NewData | None) -> Floats:
+    rows = fit.frame.as_new_data() if new is None else new
+    given = read_weights(weights, rows)
+    if len(given) != 1:
+        check_length(given, len(rows), "weights")
+    if (given.values < 0).any():
+        raise DataError("Weights cannot be negative. A weight is a precision: 1/variance.")
+    return given.values

@@ -1,4 +1,4 @@
-"""The F test for extra parameters. Every table in rstyle gets its F and p from here."""
+"""The F and t distributions, as tests use them. Every table gets its F and p from here."""
 
 from __future__ import annotations
 
@@ -15,9 +15,19 @@ def f_test(
     """F = (extra SS / extra df) / (RSS / residual df), and its upper tail, element by element."""
     with np.errstate(all="ignore"):
         f = np.divide(extra_ss, extra_df) / np.divide(rss, residual_df)
-    return f, special.fdtrc(np.asarray(extra_df, float), np.asarray(residual_df, float), f)
+    return f, f_tail(f, extra_df, residual_df)
 
 
-def t_quantile(level: float, df: int) -> float:
+def f_tail(f: ArrayLike, df: ArrayLike, residual_df: ArrayLike) -> Floats:
+    arguments = (np.asarray(each, float) for each in (df, residual_df, f))
+    return np.asarray(special.fdtrc(*arguments))
+
+
+def t_tails(t: ArrayLike, df: ArrayLike) -> Floats:
+    """The two-sided p-value."""
+    return np.asarray(2 * special.stdtr(np.asarray(df, float), -np.abs(t)))
+
+
+def t_quantile(level: ArrayLike, df: ArrayLike) -> Floats:
     """The multiple of a standard error that gives a two-sided interval."""
-    return -float(special.stdtrit(df, (1 - level) / 2))
+    return np.asarray(-special.stdtrit(np.asarray(df, float), (1 - np.asarray(level, float)) / 2))

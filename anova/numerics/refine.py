@@ -7,12 +7,13 @@ along (double-double arithmetic), and b is corrected through the triangle that t
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from typing import Protocol
 
 import numpy as np
 
 from ...formulae.arrays import Floats
-from ...formulae.design import Design
-from ..models.fit import EPSILON
+from .rounding import EPSILON
 from .solve import Solution
 
 _ROUNDS = 2
@@ -23,13 +24,19 @@ _SMALL_DESIGN = 50_000
 _SMALL_TOLERANCE, _LARGE_TOLERANCE = 5e-13, 1e-8
 
 
-def needs_refining(
-    solution: Solution, estimates: Floats, design: Design, observations: int
-) -> bool:
+class Blocked(Protocol):
+    """A matrix X that need not be held whole."""
+
+    def blocks(self) -> Iterable[tuple[slice, Floats]]: ...
+
+    def times(self, coefficients: Floats) -> Floats: ...
+
+
+def needs_refining(solution: Solution, estimates: Floats, entries: int, observations: int) -> bool:
     """Whether the usual bound on least squares' rounding error says that digits are at risk."""
     if not solution.rank:
         return False
-    small = design.length * design.width <= _SMALL_DESIGN
+    small = entries <= _SMALL_DESIGN
     tolerance = (_SMALL_TOLERANCE if small else _LARGE_TOLERANCE) / EPSILON
     inverse, lengths = solution.r_inverse, solution.lengths[solution.kept]
     sensitivity = np.sqrt(np.einsum("ij,ij->i", inverse, inverse))
@@ -45,7 +52,7 @@ def needs_refining(
 
 
 def refine(
-    solution: Solution, estimates: Floats, design: Design, y: Floats, weights: Floats | None
+    solution: Solution, estimates: Floats, design: Blocked, y: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats] | None:
     """Better estimates of the kept columns and their residuals, or None if the numbers overflow."""
     with np.errstate(all="ignore"):
@@ -55,15 +62,15 @@ def refine(
             estimates = estimates + step
     if not np.isfinite(estimates).all():
         return None
-    last_step = np.zeros(design.width)
+    last_step = np.zeros(len(solution.lengths))
     last_step[solution.kept] = step
     return estimates, residuals - design.times(last_step)
 
 
 def _residuals_and_gradient(
-    solution: Solution, estimates: Floats, design: Design, y: Floats, weights: Floats | None
+    solution: Solution, estimates: Floats, design: Blocked, y: Floats, weights: Floats | None
 ) -> tuple[Floats, Floats]:
-    residuals = np.empty(design.length)
+    residuals = np.empty(len(y))
     gradients, errors = [], []
     step = max(_PIECE // solution.rank, 16)
     for rows, block in design.blocks():

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from ...formulae.arrays import Floats, Ints, Mask
-from ..models.fit import EPSILON
+from .rounding import EPSILON
 from .triangle import triangle_of_matrix
 
 _ROUNDING = 1000 * EPSILON
@@ -80,8 +80,17 @@ class Solution:
             return right
         return np.asarray(lapack.dtrtrs(self.r, right, trans=int(transposed))[0])
 
+    def rotate(self, rows: Floats, overwrite: bool = False) -> Floats:
+        """X R^-1, for the kept columns of some rows. On the training rows it is the Q of the QR."""
+        kept = rows if self.rank == len(self.lengths) else rows[:, self.kept]
+        if not kept.size:
+            return kept
+        return np.asarray(blas.dtrsm(1.0, self.r, kept, side=1, overwrite_b=int(overwrite)))
+
     def estimable(self, rows: Floats) -> Mask:
         """Whether each row of X obeys the relations that made columns aliased."""
+        if not len(self.aliased):
+            return np.ones(len(rows), bool)
         kept, aliased = rows[:, self.kept], rows[:, self.aliased]
         slack = 2 * self.remainders[self.aliased] + self.rounding_error(self.aliases)
         slack = slack + 1e-9 * (np.abs(kept) @ np.abs(self.aliases))

@@ -1,42 +1,28 @@
-"""Householder QR of a design, keeping only the triangular factor.
+"""Householder QR, keeping only the triangular factor.
 
 If [X y] = QR, then R holds all that least squares needs, and any set of rows may be replaced by
-its own R without changing the answer. That is used twice here. The rows of one cell differ only
-in a few numeric products, so they shrink to a small triangle before the coding widens them. The
-widened rows are then folded, block by block, into the one triangle that is kept.
+its own R without changing the answer. So rows can be folded into one triangle a block at a time,
+and the whole of X is never held.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ...formulae.arrays import Floats, Ints
-from ...formulae.design import Design, Window
 
-_NOT_WORTH_SHRINKING = 8_000  # entries of X
 _LARGE_CELL = 2_000  # entries; smaller cells are factorised together, to save Python's overhead
 
 
-def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float = 0.0) -> Floats:
-    """The upper triangle R of [X, y - centre], with rows scaled by the roots of their weights."""
-    triangle = _empty_triangle(design.width + 1)
-    for window in design.windows():
-        order = _order_by_cell(window)
-        rows = window.rows if order is None else order + window.rows.start
-        products = window.product_values(order, spare=1)
-        np.subtract(y[rows], centre, out=products[:, -1])
-        if weights is not None:
-            products *= np.sqrt(weights[rows])[:, None]
-        cell = window.cell
-        if order is not None:
-            products, cell = _shrink_cells(products, np.bincount(cell, minlength=window.cell_count))
-        elif window.cell_count == 1:  # the products are then the columns themselves
-            products, cell = triangle_of_matrix(products), cell[:1].repeat(products.shape[1])
-        for _, block in window.expand(products, cell):
-            triangle = fold(triangle, block)
+def triangle_of_blocks(blocks: Iterable[Floats], width: int) -> Floats:
+    """The triangle of a matrix that comes a block of rows at a time. Blocks may be overwritten."""
+    triangle: Floats = np.zeros((width, width), order="F")
+    for block in blocks:
+        triangle = fold(triangle, block)
     return triangle
 
 
@@ -53,24 +39,10 @@ def fold(triangle: Floats, rows: Floats) -> Floats:
 
 def triangle_of_matrix(matrix: Floats) -> Floats:
     """The triangle of an ordinary matrix, which may be overwritten."""
-    return fold(_empty_triangle(matrix.shape[1]), matrix)
+    return triangle_of_blocks([matrix], matrix.shape[1])
 
 
-def _empty_triangle(width: int) -> Floats:
-    return np.zeros((width, width), order="F")
-
-
-def _order_by_cell(window: Window) -> Ints | None:
-    """The order that brings each cell's rows together, or None where that would not pay."""
-    if window.cell_count == 1 or window.length * window.design.width < _NOT_WORTH_SHRINKING:
-        return None
-    if window.length < window.cell_count * (len(window.design.products) + 1):
-        return None
-    # numpy sorts small integer types by radix, in linear time.
-    return window.cell.astype(np.min_scalar_type(window.cell_count)).argsort(kind="stable")
-
-
-def _shrink_cells(products: Floats, sizes: Ints) -> tuple[Floats, Ints]:
+def shrink_cells(products: Floats, sizes: Ints) -> tuple[Floats, Ints]:
     """Replace each cell's rows by their triangle. Returns the new rows and the cell of each."""
     width = products.shape[1]
     starts = np.cumsum(sizes) - sizes

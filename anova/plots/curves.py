@@ -12,8 +12,12 @@ from matplotlib.lines import Line2D
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
+from ...formulae.frame import ModelFrame
 from ...formulae.number_text import format_number
 from ..display.curves import verdict_sentence
+from ..models.accessors import residuals
+from ..models.capabilities import FittedModel
+from ..models.fit import require
 from ..screening.comparison import Comparison
 from ..screening.screen import Screening
 from . import canvas
@@ -26,6 +30,10 @@ _STYLES: Any = (
 _BUNCHED = 30  # x goes on a log scale when its range is this many times that of its lower half
 
 
+def _frame_of(result: Comparison) -> ModelFrame:
+    return require(result.full, FittedModel, "plot").frame
+
+
 def _draw_curves(axes: Axes, result: Comparison) -> list[Line2D]:
     x = result.x
     on_logs = x.min() > 0 and np.ptp(x) > _BUNCHED * (np.median(x) - x.min())
@@ -36,12 +44,12 @@ def _draw_curves(axes: Axes, result: Comparison) -> list[Line2D]:
         axes.plot(grid, fit.predict({"x": grid}).to_numpy(), color=colour, linestyle=dashes)[0]
         for fit, (colour, _, dashes) in zip((result.reduced, result.full), _STYLES)
     ]
-    canvas.points(axes, x, result.full.frame.response, canvas.ink())
+    canvas.points(axes, x, _frame_of(result).response, canvas.ink())
     return lines
 
 
 def _response_name(result: Comparison) -> str:
-    label = result.full.frame.response_label
+    label = _frame_of(result).response_label
     return result.y_name if label == "y" else label
 
 
@@ -54,7 +62,7 @@ def plot_comparison(result: Comparison, ax: Any) -> Figure:
     bottom.set_xscale(top.get_xscale())
     bottom.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
     for fit, (colour, marker, _) in zip(fits, _STYLES):
-        canvas.points(bottom, result.x, fit.weighted_residuals, colour, marker)
+        canvas.points(bottom, result.x, residuals(fit, "pearson").to_numpy(), colour, marker)
     handles = [Line2D([], [], color=c, marker=m, linestyle=d, markersize=4) for c, m, d in _STYLES]
     canvas.legend(top, handles, [fit.formula for fit in fits], fontsize="small", loc="best")
     evidence = (
@@ -66,7 +74,7 @@ def plot_comparison(result: Comparison, ax: Any) -> Figure:
     canvas.label(
         top, f"{title}\n{verdict_sentence(result.significant)}", y=_response_name(result), width=60
     )
-    weighted = result.full.frame.weights is not None
+    weighted = _frame_of(result).weights is not None
     canvas.label(bottom, x=result.x_name, y="Weighted\nresiduals" if weighted else "Residuals")
     return figure
 

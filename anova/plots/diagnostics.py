@@ -14,8 +14,8 @@ from scipy import special
 from ...formulae.arrays import Floats
 from ...formulae.errors import DataError, RStyleError
 from ..diagnostics.influence import Influence
-from ..models.fit import Fit
-from ..models.linear.fit import LinearFit
+from ..models.capabilities import HasFittedValues
+from ..models.linear.fit import LinearModel
 from . import canvas
 from .lowess import lowess
 from .naming import name_points
@@ -24,12 +24,14 @@ _COOK_LEVELS = (0.5, 1.0)
 _STANDARDIZED = "Standardized residuals"
 
 
-def plot_diagnostics(fit: Fit, which: Sequence[int] | None, id_n: int, ax: Any) -> Figure:
-    count = 6 if isinstance(fit, LinearFit) else 3
+def plot_diagnostics(
+    fit: HasFittedValues, which: Sequence[int] | None, id_n: int, ax: Any
+) -> Figure:
+    count = 6 if isinstance(fit, LinearModel) else 3
     which = [number for number in (1, 2, 3, 5) if number <= count] if which is None else which
     if not which or not set(which) <= set(range(1, count + 1)):
         raise RStyleError(f"which must hold panel numbers from 1 to {count}: got {which!r}.")
-    if not fit.df_residual or not fit.rss:
+    if not fit.df_residual or not fit.sigma:
         raise DataError("The fit passes through every point, so it has no residuals to look at.")
     figure, axes = canvas.panels(len(which), ax)
     draw = _Panels(fit, id_n)
@@ -52,14 +54,14 @@ def plot_diagnostics(fit: Fit, which: Sequence[int] | None, id_n: int, ax: Any) 
 
 
 class _Panels:
-    def __init__(self, fit: Fit, id_n: int) -> None:
-        used = np.ones(len(fit.frame), bool) if fit.frame.weights is None else fit.frame.weights > 0
-        self.labels, self.id_n, self.rank = fit.frame.index[used], max(id_n, 0), fit.rank
-        self.fitted = (fit.frame.response - fit.residual_values)[used]
-        self.raw = fit.residual_values[used]
-        self.standard = fit.weighted_residuals[used] / fit.sigma
-        if isinstance(fit, LinearFit):
-            influence = Influence(fit)
+    def __init__(self, fit: HasFittedValues, id_n: int) -> None:
+        used = fit.frame.counted
+        self.labels, self.id_n = fit.frame.index[used], id_n
+        self.fitted = fit.fitted[used]
+        self.raw = fit.residuals[used]
+        self.standard = fit.scaled_residuals[used]
+        if isinstance(fit, LinearModel):
+            influence, self.rank = Influence(fit), fit.rank
             self.standard, self.distance = (
                 influence.standardised()[used],
                 influence.cooks_distance()[used],

@@ -12,13 +12,18 @@ from matplotlib.lines import Line2D
 
 from ...formulae.arrays import Floats
 from ...formulae.values import SECONDS_PER_DAY, Numbers, as_labelled
-from ..models.fit import Fit
+from ..models.capabilities import HasFittedValues
 from . import canvas
-from .scene import Scene, columns_used
+from .scene import Scene
 
 
 def draw_fits(
-    fits: Sequence[Fit], x: str | None, by: str | None, bands: bool, level: float, ax: Any
+    fits: Sequence[HasFittedValues],
+    x: str | None,
+    by: str | None,
+    bands: bool,
+    level: float,
+    ax: Any,
 ) -> Figure:
     scene = Scene(fits, x, by)
     size = (3.7, 3.6) if len(fits) > 1 else (5.6, 4)
@@ -63,10 +68,10 @@ def _shown(value: Any) -> str:
     return f"{value.values[0]:.4g}" if is_number else str(as_labelled(value).labels()[0])
 
 
-def _draw_panel(axes: Axes, scene: Scene, fit: Fit, level: float | None) -> None:
+def _draw_panel(axes: Axes, scene: Scene, fit: HasFittedValues, level: float | None) -> None:
     count = len(scene.groups.levels)
     kind = getattr(scene.columns[scene.x], "kind", "")
-    is_split = scene.by in columns_used(fit)
+    is_split = scene.by in scene.grids[fit].settings
 
     def placed(x: Floats, group: float) -> Floats:
         if scene.x_levels:  # groups stand a little apart at each level
@@ -75,11 +80,12 @@ def _draw_panel(axes: Axes, scene: Scene, fit: Fit, level: float | None) -> None
 
     def draw_line(rows: Any, group: float, colour: Any, marker: str, dashes: str) -> None:
         x, new = scene.line(fit, rows)
-        table: Any = fit.predict(new, interval="confidence", level=level or 0.95)
+        means = fit.predicted_with_errors(new)
+        limits = means.limits(level or 0.95)
         x = placed(x, group)
         axes.plot(
             x,
-            table["fit"],
+            means.values,
             color=colour,
             linestyle=dashes,
             marker=marker if len(x) < 200 else "",
@@ -87,9 +93,9 @@ def _draw_panel(axes: Axes, scene: Scene, fit: Fit, level: float | None) -> None
             markersize=9,
         )
         if level and scene.x_levels:
-            axes.vlines(x, table["lwr"], table["upr"], color=colour, alpha=0.3, linewidth=6)
+            axes.vlines(x, *limits, color=colour, alpha=0.3, linewidth=6)
         elif level:
-            axes.fill_between(x, table["lwr"], table["upr"], color=colour, alpha=0.15, linewidth=0)
+            axes.fill_between(x, *limits, color=colour, alpha=0.15, linewidth=0)
 
     for group in range(count):
         rows = np.flatnonzero(scene.groups.codes == group)

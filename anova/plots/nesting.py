@@ -9,18 +9,18 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ...formulae.errors import RStyleError, plural
-from ..inference.nesting import is_nested
-from ..models.linear.fit import LinearFit
+from ..inference.nesting import is_special_case
+from ..models.linear.fit import LinearModel
 from . import canvas
 
 _MOST_MODELS = 32
 
 
-def draw_nesting(fits: Sequence[LinearFit], ax: Any) -> Figure:
+def draw_nesting(fits: Sequence[LinearModel], ax: Any) -> Figure:
     if len(fits) > _MOST_MODELS:
         raise RStyleError(f"A diagram can show {_MOST_MODELS} models, but there are {len(fits)}.")
     fits = sorted(fits, key=lambda fit: fit.rank)
-    within = np.array([[a is b or is_nested(a, b) for b in fits] for a in fits])
+    within = np.array([[a is b or is_special_case(a, b) for b in fits] for a in fits])
     # Models that contain each other are one model, written in two ways, and share a box.
     same = within & within.T
     boxes = [at for at in range(len(fits)) if same[at].argmax() == at]

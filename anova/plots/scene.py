@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,54 +11,24 @@ from ...formulae.caller import Caller
 from ...formulae.errors import DataError, RStyleError
 from ...formulae.frame import NewData, training_evaluator
 from ...formulae.parser import parse
-from ...formulae.syntax import Node, backticked
+from ...formulae.syntax import backticked
 from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_floats, as_vector
-from ..models.fit import Fit
-from ..models.linear.fit import LinearFit
+from ..inference.grid import ReferenceGrid
+from ..models.capabilities import FittedModel
 from ..models.observations import match_observations
 
 _MOST_GROUPS = 30
 
 
-def _variables_of(fit: Fit) -> list[Node]:
-    if isinstance(fit, LinearFit):
-        terms = fit.model.terms
-        return [terms.variables[label] for label in (*terms.predictors, *terms.offsets)]
-    return [fit.tree.operands[1]]
-
-
-def columns_used(fit: Fit) -> list[str]:
-    nodes = (inner for node in _variables_of(fit) for inner in node.walk())
-    return list(dict.fromkeys(node.label for node in nodes if node.label in fit.frame.columns))
-
-
-def grouping_columns(fit: Fit) -> set[str]:
-    """Columns that a fit can be asked about only at the values that it has seen."""
-    found = {
-        name
-        for name in columns_used(fit)
-        if getattr(fit.frame.columns[name], "kind", "") in ("text", "factor", "ordered", "logical")
-    }
-    if isinstance(fit, LinearFit):
-        for label, factor in fit.model.design.factors.items():
-            for node in fit.model.terms.variables[label].walk():
-                column = fit.frame.columns.get(node.label)
-                if isinstance(column, Numbers) and len(np.unique(column.values)) <= len(
-                    factor.levels
-                ):
-                    found.add(node.label)
-    return found
-
-
 class Scene:
     """The columns of several fits to the same rows, in the first fit's row order."""
 
-    def __init__(self, fits: Sequence[Fit], x: str | None, by: str | None) -> None:
-        self.first = fits[0]
+    def __init__(self, fits: Sequence[FittedModel], x: str | None, by: str | None) -> None:
+        self.first, self.grids = fits[0], {fit: ReferenceGrid(fit) for fit in fits}
         self.columns: dict[str, Value] = {}
-        for at, fit in sorted(enumerate(fits), key=lambda pair: -pair[1].rank):
+        for at, fit in sorted(enumerate(fits), key=lambda pair: -len(self.grids[pair[1]].settings)):
             order = match_observations(self.first, fit, (1, at + 1), same_weights=False)
-            for name in columns_used(fit):
+            for name in self.grids[fit].settings:
                 value = fit.frame.columns[name]
                 self.columns.setdefault(name, value if order is None else value.take(order))
         if any(isinstance(value, Matrix) for value in self.columns.values()):
@@ -67,7 +36,7 @@ class Scene:
         covariates = [
             n
             for n in self.columns
-            if any(n in columns_used(f) and n not in grouping_columns(f) for f in fits)
+            if any(n in grid.settings and n not in grid.groups for grid in self.grids.values())
         ]
         factors = [name for name in self.columns if name not in covariates]
         by = by and self._column(by)
@@ -119,27 +88,15 @@ class Scene:
             )
         return factor
 
-    def held(self, fit: Fit) -> dict[str, Numbers | Factor]:
+    def held(self, fit: FittedModel) -> dict[str, Value]:
         """The columns that are not drawn, each at its mean or its commonest level."""
-        held: dict[str, Numbers | Factor] = {}
-        for name in columns_used(fit):
-            if name not in (self.x, self.by):
-                value = as_vector(fit.frame.columns[name])
-                if isinstance(value, Numbers) and name not in grouping_columns(fit):
-                    held[name] = replace(
-                        value, values=value.values.mean(keepdims=True), kind="double"
-                    )
-                else:
-                    codes = as_factor(value).codes
-                    held[name] = value.take(
-                        np.flatnonzero(codes == np.bincount(codes).argmax())[:1]
-                    )
-        return held
+        grid = self.grids[fit]
+        return {k: grid.typical(k) for k in grid.settings if k not in (self.x, self.by)}
 
-    def line(self, fit: Fit, rows: Ints) -> tuple[Floats, NewData]:
+    def line(self, fit: FittedModel, rows: Ints) -> tuple[Floats, NewData]:
         """Places along the x axis for a group of rows, and the new data that they stand for."""
         x = self.columns[self.x]
-        if self.x_is_factor or self.x in grouping_columns(fit):
+        if self.x_is_factor or self.x in self.grids[fit].groups:
             places, firsts = np.unique(self.positions[rows], return_index=True)
             along = x.take(rows[firsts])
         else:
@@ -149,11 +106,7 @@ class Scene:
             along = Numbers(
                 places, x.kind if isinstance(x, Numbers) and x.kind != "integer" else "double"
             )
-        same = np.zeros(len(places), np.intp)
-        columns: dict[str, Value] = {
-            name: value.take(same) for name, value in self.held(fit).items()
-        }
-        if self.by:
-            columns[self.by] = self.columns[self.by].take(rows[same])
-        columns[self.x] = along
-        return places, NewData.of_columns(columns, len(places), fit.frame.memory)
+        given = {self.x: along}
+        if self.by and self.by != self.x:
+            given[self.by] = self.columns[self.by].take(rows[np.zeros(len(places), np.intp)])
+        return places, self.grids[fit].new_data(given, len(places))

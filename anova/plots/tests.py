@@ -12,34 +12,34 @@ from scipy import special
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
-from ..display.tables import AnovaTable
 from ..inference.tukey import TukeyTable
+from ..results.columns import Role
+from ..results.table import Table
 from . import canvas
 
 _MOST_PANELS, _MOST_INTERVALS = 24, 200
 
 
-def plot_f_tests(table: AnovaTable, ax: Any) -> Figure:
-    name = next((name for name in ("F", "F value") if name in table.columns), None)
-    values = table.columns[name] if name else ()
+def plot_f_tests(table: Table, ax: Any) -> Figure:
+    values = table.with_role(Role.F)
     tested = [at for at, f in enumerate(values) if f is not None and not math.isnan(f)]
-    if not name or not 0 < len(tested) <= _MOST_PANELS:
+    if not 0 < len(tested) <= _MOST_PANELS:
         raise RStyleError(
             f"plot() draws from 1 to {_MOST_PANELS} F tests, but this table has {len(tested)}."
         )
-    cells = dict(zip(table.columns, table.grid().columns))
     figure, axes = canvas.panels(len(tested), ax)
     for at, each in zip(tested, axes):
-        df = abs(table.columns["Df"][at] or 0), table.denominator_df[at]
-        p = cells["Pr(>F)"][at]
+        df = abs(table.number(Role.DF, at)), table.denominator_df[at]
+        cells = table.printed(at)
+        p = cells[Role.P_VALUE]
         _draw_test(
             each,
             values[at] or 0,
             df,
-            f"F = {cells[name][at].strip()}\np {p if '<' in p else '= ' + p}",
+            f"F = {cells[Role.F]}\np {p if '<' in p else '= ' + p}",
         )
         title = f"Model {at} against model {at + 1}" if table.models else table.rows[at]
-        canvas.label(each, title, f"F on {df[0]:g} and {df[1]} df", "Density if H0 is true")
+        canvas.label(each, title, f"F on {df[0]:g} and {df[1]:g} df", "Density if H0 is true")
     return figure
 
 
@@ -50,7 +50,7 @@ def _density(f: Floats, a: float, b: float) -> Floats:
     return np.asarray(np.exp(log) / f)
 
 
-def _draw_test(axes: Axes, observed: float, df: tuple[float, int], caption: str) -> None:
+def _draw_test(axes: Axes, observed: float, df: tuple[float, float], caption: str) -> None:
     critical = float(special.fdtri(*df, 0.95))
     end = max(1.7 * critical, min(1.3 * observed, 5 * critical))
     f = np.linspace(end / 500, end, 500)
@@ -77,25 +77,26 @@ def _draw_test(axes: Axes, observed: float, df: tuple[float, int], caption: str)
 
 
 def plot_tukey(result: TukeyTable, ax: Any) -> Figure:
-    most = max(map(len, result.tables.values()))
+    most = max(len(table.rows) for table in result.tables.values())
     if most > _MOST_INTERVALS:
         raise RStyleError(
             f"plot() draws up to {_MOST_INTERVALS} intervals for a term, but one has {most:,}."
         )
     figure, axes = canvas.panels(len(result.tables), ax, size=(4.2, max(2.4, 1.2 + 0.24 * most)))
     for (term, table), each in zip(result.tables.items(), axes):
-        rows = np.arange(len(table))
+        rows = np.arange(len(table.rows))
+        middle, upper = (np.array(table.with_role(role)) for role in (Role.ESTIMATE, Role.UPPER))
         each.axvline(0, color=canvas.GREY, linestyle=":")
         each.errorbar(
-            table["diff"],
+            middle,
             rows,
-            xerr=table["upr"] - table["diff"],
+            xerr=upper - middle,
             fmt="o",
             color=canvas.BLUE,
             capsize=3,
         )
-        each.set_yticks(rows, list(table.index), parse_math=False)
-        each.set_ylim(len(table) - 0.5, -0.5)
+        each.set_yticks(rows, list(table.rows), parse_math=False)
+        each.set_ylim(len(rows) - 0.5, -0.5)
         canvas.label(
             each,
             term,

@@ -2,156 +2,168 @@
 
 from __future__ import annotations
 
-from typing import Any
+from dataclasses import replace
+from functools import singledispatch
 
 import numpy as np
 import pandas as pd
 
-from ...formulae.columns import to_series
-from ...formulae.errors import DataError
-from ...formulae.evaluate import Memory
-from ...formulae.frame import ModelFrame, NewData
-from ...formulae.parser import parse
-from ...formulae.syntax import Name
-from ...formulae.values import Matrix
-from ..diagnostics.influence import Influence
-from ..display.tables import AnovaTable, data_frame
-from ..inference.likelihood import AIC, BIC, logLik
+from ...formulae.errors import RStyleError
+from ...formulae.options import flag, probability
+from ..display.views import TableView
+from ..inference.likelihood import AIC, BIC
 from ..inference.tukey import TukeyTable
-from ..models.accessors import confint
-from ..models.fit import Fit, require_fit
-from ..models.linear.aov import AovFit
-from ..models.linear.fit import LinearFit
-from ..models.linear.summary import LinearSummary
+from ..models.capabilities import FittedModel, HasFittedValues, HasLikelihood, Parametric
+from ..models.fit import AnyFit, inside, require
+from ..models.least_squares import LeastSquares
+from ..models.linear.aov import AovModel
+from ..models.summary import coefficient_table
+from ..results.columns import Column, Role
+from ..results.single_test import TestResult
+from ..results.table import Table
 
 _BROOM_NAMES = {
-    "Estimate": "estimate",
-    "Std. Error": "std.error",
-    "Df": "df",
-    "Res.Df": "df.residual",
-    "Mean Sq": "meansq",
-    "diff": "estimate",
-    "lwr": "conf.low",
-    "upr": "conf.high",
-    "p adj": "adj.p.value",
-    **dict.fromkeys(("Sum Sq", "Sum of Sq"), "sumsq"),
-    **dict.fromkeys(("RSS", "Res.Sum Sq"), "rss"),
-    **dict.fromkeys(("t value", "F value", "F"), "statistic"),
-    **dict.fromkeys(("Pr(>|t|)", "Pr(>F)", "Pr(>Chi)"), "p.value"),
+    Role.ESTIMATE: "estimate",
+    Role.STD_ERROR: "std.error",
+    Role.LOWER: "conf.low",
+    Role.UPPER: "conf.high",
+    Role.DF: "df",
+    Role.RESIDUAL_DF: "df.residual",
+    Role.SQUARES: "sumsq",
+    Role.RSS: "rss",
+    Role.MEAN_SQUARE: "meansq",
+    Role.F: "statistic",
+    Role.STATISTIC: "statistic",
+    Role.P_VALUE: "p.value",
+    Role.ADJUSTED_P: "adj.p.value",
 }
 
 
 def tidy(
-    result: Fit | AnovaTable | TukeyTable, *, conf_int: bool = False, conf_level: float = 0.95
+    result: AnyFit | TableView, *, conf_int: bool = False, conf_level: float = 0.95
 ) -> pd.DataFrame:
-    """A row for each coefficient of a fit, or for each row of a table.
+    """A result as a plain data frame, with the column names of R's broom package.
 
-    >>> list(tidy(lm("Velocity ~ Load", Samara)))
+    Parameters
+    ----------
+    result : Fit, Table, TukeyTable or TestResult
+    conf_int : bool
+        Whether to add confidence intervals to a fit's coefficients.
+    conf_level : float
+        Their level.
+
+    Returns
+    -------
+    DataFrame
+        A row for each coefficient of a fit, or for each row of a table.
+
+    See Also
+    --------
+    glance, augment
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, tidy
+    >>> from rstyle.datasets import load_samara
+    >>> list(tidy(lm("Velocity ~ Load", load_samara())))
     ['term', 'estimate', 'std.error', 'statistic', 'p.value']
     """
-    if isinstance(result, AovFit):
-        result = result.summary()
-    if isinstance(result, TukeyTable):
-        table = pd.concat(result.tables, names=["term", "contrast"]).reset_index()
-        table.insert(2, "null.value", 0.0)
-    elif isinstance(result, AnovaTable):
-        table = data_frame(result.models or result.rows, result.columns).reset_index(names="term")
-    else:
-        fit = require_fit(result, "tidy")
-        table = data_frame(fit.names, fit.coefficient_tests()).reset_index(names="term")
-        if conf_int:
-            table[["lwr", "upr"]] = confint(fit, level=conf_level).to_numpy()
-    return table.rename(columns=_BROOM_NAMES).set_axis(range(1, len(table) + 1))
+    level = probability("conf_level", conf_level, 0.95)
+    if not flag("conf_int", conf_int) and level != 0.95:
+        raise RStyleError("conf_level is the level of the intervals, so add conf_int=True.")
+    table = tidy_rows(inside(result), level if conf_int else None)
+    return table.set_axis(range(1, len(table) + 1))
 
 
-def glance(model: Fit, *others: Fit) -> pd.DataFrame:
-    """A row of summary figures for each fit. With several fits, the first column is the formula.
+@singledispatch
+def tidy_rows(result: object, level: float | None) -> pd.DataFrame:
+    """`tidy` for one kind of result. `level` is that of the intervals, if they were asked for."""
+    if isinstance(result, TableView):
+        raise RStyleError("tidy() takes the fit itself, not its summary. Or use to_frame().")
+    fit = require(result, Parametric, "tidy")
+    table = coefficient_table(fit.estimates)
+    if level is not None:
+        limits = fit.confidence_limits(list(range(len(table.rows))), level)
+        ends = map(Column, limits, (Role.LOWER, Role.UPPER), (v.tolist() for v in limits.values()))
+        table = replace(table, columns=(*table.columns, *ends))
+    return _table_rows(table, None)
 
-    >>> fits = [lm(f, Samara) for f in ("Velocity ~ Load", "Velocity ~ Load + TreeF")]
-    >>> glance(*fits)[["formula", "df.residual", "deviance"]].round(5)
+
+@tidy_rows.register
+def _table_rows(table: Table, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(level)
+    numbers = {_BROOM_NAMES.get(c.role, c.label): np.array(c.values, float) for c in table.columns}
+    return pd.DataFrame({"term": list(table.models or table.rows), **numbers})
+
+
+@tidy_rows.register
+def _aov_rows(fit: AovModel, level: float | None) -> pd.DataFrame:
+    return _table_rows(fit.summary(), level)
+
+
+@tidy_rows.register
+def _tukey_rows(result: TukeyTable, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(None if level == result.conf_level else level)
+    parts = []
+    for term, table in result.tables.items():
+        parts.append(_table_rows(table, None).rename(columns={"term": "contrast"}))
+        parts[-1].insert(0, "term", term)
+        parts[-1].insert(2, "null.value", 0.0)
+    return pd.concat(parts)
+
+
+@tidy_rows.register
+def _test_row(test: TestResult, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(None if test.conf_int and level == test.conf_level else level)
+    return test.to_frame().assign(method=test.method)
+
+
+def _refuse_intervals(level: float | None) -> None:
+    if level is not None:
+        raise RStyleError(
+            "tidy() adds intervals only to the coefficients of a fit. Leave out conf_int and "
+            "conf_level: a table keeps whatever intervals it was made with."
+        )
+
+
+def glance(model: AnyFit, *others: AnyFit) -> pd.DataFrame:
+    """A row of summary figures for each fit.
+
+    Parameters
+    ----------
+    model, *others : Fit
+
+    Returns
+    -------
+    DataFrame
+        With several fits, the first column is the formula.
+
+    See Also
+    --------
+    tidy, augment, AIC
+
+    Examples
+    --------
+    >>> from rstyle.anova import glance, lm
+    >>> from rstyle.datasets import load_samara
+    >>> Samara = load_samara()
+    >>> m1, m2 = lm("Velocity ~ Load", Samara), lm("Velocity ~ Load + TreeF", Samara)
+    >>> glance(m1, m2)[["formula", "df.residual", "deviance"]].round(5)
                        formula  df.residual  deviance
     1          Velocity ~ Load           33   0.21476
     2  Velocity ~ Load + TreeF           31   0.20344
     """
-    fits = [require_fit(fit, "glance") for fit in (model, *others)]
-    rows = [({"formula": fit.formula} if others else {}) | _figures(fit) for fit in fits]
+    rows = [_figures(fit, named=bool(others)) for fit in (model, *others)]
     return pd.DataFrame(rows, range(1, len(rows) + 1))
 
 
-def _figures(fit: Fit) -> dict[str, Any]:
-    if isinstance(fit, LinearFit):
-        s = LinearSummary(fit)
-        own = {"r.squared": s.r_squared, "adj.r.squared": s.adj_r_squared, "sigma": s.sigma}
-        own |= {"statistic": s.f, "p.value": s.p_value, "df": s.model_df or np.nan}
-    else:
-        own = {"sigma": fit.sigma, "isConv": True, "finTol": getattr(fit, "tolerance", np.nan)}
-    return own | {
-        "logLik": float(logLik(fit)),
-        "AIC": AIC(fit),
-        "BIC": BIC(fit),
-        "deviance": fit.rss,
-        "df.residual": fit.df_residual,
-        "nobs": fit.frame.observations,
-    }
-
-
-def augment(
-    model: Fit,
-    data: pd.DataFrame | None = None,
-    *,
-    newdata: Any = None,
-    se_fit: bool = False,
-    interval: str | None = None,
-    conf_level: float = 0.95,
-) -> pd.DataFrame:
-    """A row for each observation: its variables, then its fitted value, residual and influence.
-
-    With `data`, every column of the data that was fitted is kept. With `newdata`, the rows are
-    those, with their predictions.
-
-    >>> list(augment(lm("Velocity ~ Load", Samara)))
-    ['Velocity', 'Load', '.fitted', '.resid', '.hat', '.sigma', '.cooksd', '.std.resid']
-    """
-    fit = require_fit(model, "augment")
-    predicted = pd.DataFrame(
-        fit.predict(newdata, interval=interval, level=conf_level, se_fit=se_fit)
-    )
-    names = {0: ".fitted", "fit": ".fitted", "lwr": ".lower", "upr": ".upper", "se_fit": ".se.fit"}
-    added = {names[column]: predicted[column].to_numpy() for column in predicted}
-    if newdata is not None:
-        given = (
-            newdata if isinstance(newdata, pd.DataFrame) else _plain_frame(newdata, predicted.index)
-        )
-        return given.assign(**added)
-    added[".resid"] = fit.residual_values.copy()
-    if isinstance(fit, LinearFit):
-        influence = Influence(fit)
-        added[".hat"], added[".sigma"] = influence.leverage, influence.sigma_without()
-        added[".cooksd"], added[".std.resid"] = influence.cooks_distance(), influence.standardised()
-    if data is None:
-        return _variables(fit.frame).assign(**added)
-    if not isinstance(data, pd.DataFrame) or len(data) != fit.frame.data_length:
-        raise DataError(
-            "data must be the pandas data frame that was fitted. For others, use newdata=."
-        )
-    return (data if fit.frame.rows is None else data.iloc[fit.frame.rows]).assign(**added)
-
-
-def _plain_frame(data: Any, index: pd.Index[Any]) -> pd.DataFrame:
-    table = NewData(data, Memory()).table
-    return pd.DataFrame(
-        {name: np.broadcast_to(table.raw(name), len(index)) for name in table.names}, index
-    )
-
-
-def _variables(frame: ModelFrame) -> pd.DataFrame:
-    columns: dict[str, pd.Series[Any]] = {}
-    for label, value in frame.variables.items():
-        if isinstance(value, Matrix):
-            columns |= {
-                label + name: pd.Series(values) for name, values in zip(value.names, value.values.T)
-            }
-        else:
-            node = parse(label)
-            columns[node.name if isinstance(node, Name) else label] = to_series(value)
-    return pd.DataFrame(columns, copy=True).set_axis(frame.index)
+def _figures(model: AnyFit, named: bool) -> dict[str, object]:
+    fit = require(model, FittedModel, "glance")
+    figures: dict[str, object] = {**({"formula": fit.formula} if named else {}), **fit.figures()}
+    if isinstance(fit, HasLikelihood):
+        figures |= {"logLik": fit.log_likelihood(None).value, "AIC": AIC(model), "BIC": BIC(model)}
+    if isinstance(fit, LeastSquares):
+        figures["deviance"] = fit.rss
+    if isinstance(fit, HasFittedValues):
+        figures["df.residual"] = fit.df_residual
+    return figures | {"nobs": fit.frame.observations}

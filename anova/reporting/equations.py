@@ -3,26 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import singledispatch
 
-import numpy as np
 import pandas as pd
 
-from ...formulae.errors import RStyleError
 from ...formulae.layout import Product
+from ...formulae.options import whole_number
 from ...formulae.parser import parse
 from ...formulae.syntax import Call, Chain, Name, Node, Unary
-from ...formulae.values import Matrix
+from ...formulae.values import Matrix, as_labelled
 from ..display.blocks import Block, Code, Sentence
 from ..display.equations import coefficient_text, linear_combination
 from ..display.views import View
-from ..models.fit import Fit, require_fit
-from ..models.linear.fit import LinearFit
+from ..inference.grid import ReferenceGrid
+from ..models.capabilities import HasDesign, Parametric, refusal
+from ..models.fit import AnyFit, require
+from ..models.nonlinear.fit import CurveModel
 
 _MOST_SHOWN = 30
 
 
 class Equations(View, Mapping[str, str]):
-    """The right side of each group's equation, by level. Levels of several factors join by ":"."""
+    """The right side of each group's equation, by level. Levels of several factors join by ":".
+
+    Examples
+    --------
+    >>> from rstyle.anova import equations, lm
+    >>> from rstyle.datasets import load_fat
+    >>> equations(lm("Percent.Fat ~ Gender + Age", load_fat()))["M"]
+    '5.28 + 0.34 * Age'
+    """
 
     def __init__(
         self, response: str, groups: list[dict[str, str]], sides: list[str], table: pd.DataFrame
@@ -59,37 +69,59 @@ class Equations(View, Mapping[str, str]):
         return [*items[:_MOST_SHOWN], *([Sentence([more])] if len(items) > _MOST_SHOWN else [])]
 
 
-def equations(model: Fit, digits: int = 2) -> Equations:
+def equations(model: AnyFit, digits: int = 2) -> Equations:
     """The fitted equation for each combination of factor levels in the data.
 
-    They are the same under any contrasts. Coefficients get `digits` decimals, or more where that
-    would show fewer than `digits` significant figures.
+    Parameters
+    ----------
+    model : Fit
+    digits : int
+        Decimals for each coefficient, or more where that would show fewer significant figures.
 
-    >>> equations(lm("Percent.Fat ~ Gender + Age", Fat))
+    Returns
+    -------
+    Equations
+        A mapping from level to equation. It is the same under any contrasts.
+
+    See Also
+    --------
+    coef, report, plot_fits
+
+    Examples
+    --------
+    >>> from rstyle.anova import equations, lm
+    >>> from rstyle.datasets import load_fat
+    >>> equations(lm("Percent.Fat ~ Gender + Age", load_fat()))
     Gender = F:  Percent.Fat = 15.07 + 0.34 * Age
     Gender = M:  Percent.Fat = 5.28 + 0.34 * Age
     """
-    fit = require_fit(model, "equations")
-    if not isinstance(digits, int) or not 1 <= digits <= 15:
-        raise RStyleError(f"digits must be a whole number from 1 to 15: got {digits!r}.")
-    response = fit.tree.operands[0].label
-    if not isinstance(fit, LinearFit):
-        return Equations(
-            response,
-            [{}],
-            [_filled_in(fit, digits)],
-            pd.DataFrame([fit.estimates], [""], fit.names),
-        )
-    design = fit.model.design
-    cells = np.zeros((1, 0), np.intp)
-    if design.factors:
-        cells = (
-            pd.DataFrame({k: f.codes for k, f in design.factors.items()})
-            .drop_duplicates()
-            .to_numpy()
-        )
-        cells = cells[np.lexsort(cells.T[::-1])]
-    shares = design.layout.coding(dict(zip(design.factors, cells.T))) * fit.estimates_or_0
+    return equations_of(
+        require(model, Parametric, "equations"), whole_number("digits", digits, 1, 15)
+    )
+
+
+@singledispatch
+def equations_of(fit: Parametric, digits: int) -> Equations:
+    raise refusal(fit, "a linear model or a curve", "equations")
+
+
+@equations_of.register
+def _of_curve(fit: CurveModel, digits: int) -> Equations:
+    table = pd.DataFrame([fit.coefficients], [""], fit.names)
+    return Equations(fit.frame.response_label, [{}], [_filled_in(fit, digits)], table)
+
+
+@equations_of.register
+def _of_design(fit: HasDesign, digits: int) -> Equations:
+    design, response = fit.model.design, fit.frame.response_label
+    variables = {node.label: fit.frame.variables[node.label] for node in fit.explanatory}
+    grid = ReferenceGrid(fit, whole=variables | design.factors)
+    codes = {
+        label: as_labelled(grid.settings[label]).codes[places]
+        for label, places in grid.occupied(list(design.factors)).items()
+    }
+    cells = list(zip(*codes.values())) or [()]
+    shares = design.layout.coding(codes) * fit.estimates.values_or_0
     expansions = pd.DataFrame([_expanded(product, fit) for product in design.products]).fillna(0)
     slopes = shares @ expansions.to_numpy(float)[design.product_of]
     names = list(expansions.columns)
@@ -120,7 +152,7 @@ def _bare(node: Node) -> str:
     return f"({inner.label})" if is_loose else inner.label
 
 
-def _expanded(product: Product, fit: LinearFit) -> dict[str, float]:
+def _expanded(product: Product, fit: HasDesign) -> dict[str, float]:
     """A product of numeric columns, as multiples of things that a reader can compute."""
     order, total = fit.model.terms.predictors, {"": 1.0}
     for label, column in sorted(product, key=lambda piece: order.index(piece[0])):
@@ -132,7 +164,7 @@ def _expanded(product: Product, fit: LinearFit) -> dict[str, float]:
     return total
 
 
-def _written_out(label: str, column: int, fit: LinearFit) -> dict[str, float]:
+def _written_out(label: str, column: int, fit: HasDesign) -> dict[str, float]:
     """One numeric column. A column of poly() is turned into plain powers."""
     node, value = fit.model.terms.variables[label], fit.model.design.values[label]
     if not isinstance(value, Matrix):
@@ -149,10 +181,10 @@ def _written_out(label: str, column: int, fit: LinearFit) -> dict[str, float]:
     return {f"{label}[, {column + 1}]" if len(value.names) > 1 else label: 1}
 
 
-def _filled_in(fit: Fit, digits: int) -> str:
+def _filled_in(fit: CurveModel, digits: int) -> str:
     """A curve's formula with its estimates in place of its parameters."""
     text = fit.tree.operands[1].label
-    values = dict(zip(fit.names, fit.estimates.tolist()))
+    values = dict(zip(fit.names, fit.coefficients.tolist()))
     places = [node for node in parse(text).walk() if isinstance(node, Name)]
     for node in reversed(places):
         before, after = text[: node.span.start], text[node.span.end :]

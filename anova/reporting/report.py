@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
-from ...formulae.errors import ComparisonError, RStyleError, check_probability
+from ...formulae.errors import ComparisonError, RStyleError
+from ...formulae.options import probability
 from ..display import reports as layout
 from ..display.blocks import Block
 from ..display.views import View
-from ..inference.anova import anova
-from ..models.fit import Fit, require_fit
-from ..models.linear.fit import LinearFit
+from ..inference.anova import f_tests
+from ..models.fit import AnyFit, require
+from ..models.least_squares import LeastSquares
+from ..models.linear.fit import LinearModel
+from ..results.columns import Role
 from ..screening.comparison import Comparison
 from .equations import equations
 from .wording import terms_only_in, wording_for
@@ -19,36 +23,48 @@ _BORDERLINE = 0.1  # within this share of alpha
 
 
 class Report(View):
-    """A comparison in five steps. A notebook shows it as Markdown, with the mathematics set."""
+    """A comparison in five steps. A notebook shows it as Markdown, with the mathematics set.
 
-    def __init__(
-        self, reduced: Fit, full: Fit, alpha: float, comparison: Comparison | None
-    ) -> None:
-        self.reduced, self.full, self.alpha = reduced, full, alpha
-        self.table = anova(reduced, full)
+    Examples
+    --------
+    >>> from rstyle.anova import lm, report
+    >>> from rstyle.datasets import load_fat
+    >>> Fat = load_fat()
+    >>> report(lm("Percent.Fat ~ 1", Fat), lm("Percent.Fat ~ Age", Fat)).retained.formula
+    'Percent.Fat ~ Age'
+    """
+
+    def __init__(self, fits: Sequence[AnyFit], alpha: float, comparison: Comparison | None) -> None:
+        given = {require(fit, LeastSquares, "report"): fit for fit in fits}
+        reduced, full = sorted(
+            (require(fit, LeastSquares, "report") for fit in fits), key=lambda fit: fit.rank
+        )
+        self._reduced, self._full, self.alpha = reduced, full, alpha
+        self.table = f_tests(reduced, full)
         if reduced.rank == full.rank:
             raise ComparisonError(
                 "The two models have the same number of coefficients, so there is nothing to test."
             )
-        full.require_residual_df("The full model")
+        full.require_noise("The full model")
         if full.is_perfect:
             raise ComparisonError(
                 "The full model fits perfectly, so there is no noise to test against or to report."
             )
-        self.F, self.p_value = (float(v[1] or 0) for v in list(self.table.columns.values())[-2:])
+        self.F, self.p_value = self.table.number(Role.F, 1), self.table.number(Role.P_VALUE, 1)
         self._evidence = ("p", self.p_value)
         if comparison and comparison.q_value is not None:
             self._evidence = ("q", comparison.q_value)
         elif comparison and comparison.decided_by == "calibrated p":
             self._evidence = ("calibrated p", comparison.p_calibrated)
         self.significant = self._evidence[1] < alpha
-        self.retained = full if self.significant else reduced
+        self.retained = given[full if self.significant else reduced]
         self.question, self._claim = wording_for(reduced, full)
+        self._written = self._write()
 
     def _under_test(self) -> tuple[list[str], list[str]]:
         """The added terms and their coefficients. The latter is empty unless H0 sets them to 0."""
-        reduced, full = self.reduced, self.full
-        if not (isinstance(reduced, LinearFit) and isinstance(full, LinearFit)):
+        reduced, full = self._reduced, self._full
+        if not (isinstance(reduced, LinearModel) and isinstance(full, LinearModel)):
             same_kind = type(reduced) is type(full)  # a term's name says nothing about a parameter
             return [name for name in full.names if same_kind and name not in reduced.names], []
         added = set(map(frozenset, terms_only_in(full, reduced)))
@@ -64,10 +80,10 @@ class Report(View):
             full.names[j]
             for span in spans.values()
             for j in span
-            if not math.isnan(full.estimates[j])
+            if not math.isnan(full.coefficients[j])
         ]
         # Setting them to 0 gives the reduced model only if it has all the other columns.
-        kept = [name for name, b in zip(full.names, full.estimates) if not math.isnan(b)]
+        kept = [name for name, b in zip(full.names, full.coefficients) if not math.isnan(b)]
         simple = len(names) == full.rank - reduced.rank and not terms_only_in(reduced, full)
         simple = simple and reduced.model.terms.offsets == full.model.terms.offsets
         simple = simple and {frozenset(n.split(":")) for n in kept if n not in names} <= {
@@ -77,27 +93,36 @@ class Report(View):
 
     def _t_statistic(self, names: list[str]) -> tuple[str | None, float] | None:
         """The t whose square is this F, and its coefficient if the full model has one for it."""
-        if self.full.rank - self.reduced.rank != 1 or not isinstance(self.full, LinearFit):
+        if self._full.rank - self._reduced.rank != 1 or not isinstance(self._full, LinearModel):
             return None
-        t = dict(zip(self.full.names, self.full.coefficient_tests()["t value"]))
-        for name in names or reversed(self.full.names):
-            if math.isclose((value := t[name] or 0) ** 2, self.F, rel_tol=1e-6):
+        t = dict(zip(self._full.names, self._full.estimates.coefficients.t().tolist()))
+        for name in names or reversed(self._full.names):
+            if math.isclose((value := t[name]) ** 2, self.F, rel_tol=1e-6):
                 return name, value
         return None, math.sqrt(self.F)
 
     def _replaced(self) -> list[str]:
-        if isinstance(self.reduced, LinearFit) and isinstance(self.full, LinearFit):
-            return [":".join(term) for term in terms_only_in(self.reduced, self.full)]
-        return [name for name in self.reduced.names if name not in self.full.names]
+        if isinstance(self._reduced, LinearModel) and isinstance(self._full, LinearModel):
+            return [":".join(term) for term in terms_only_in(self._reduced, self._full)]
+        return [name for name in self._reduced.names if name not in self._full.names]
 
     def _blocks(self) -> list[Block]:
+        return list(self._written)
+
+    def _write(self) -> list[Block]:
         terms, names = self._under_test()
-        is_linear = isinstance(self.reduced, LinearFit) and isinstance(self.full, LinearFit)
-        cells = layout.TableCells.of(self.table)
+        is_linear = isinstance(self._reduced, LinearModel) and isinstance(self._full, LinearModel)
+        before, after = self.table.printed(0), self.table.printed(1)
+        cells = layout.TableCells(
+            *(row[role] for role in (Role.RESIDUAL_DF, Role.RSS) for row in (before, after)),
+            *(after[role] for role in (Role.DF, Role.SQUARES, Role.F)),
+        )
         kind, value = self._evidence
         borderline = abs(value - self.alpha) <= _BORDERLINE * self.alpha
         return [
-            *layout.models(self.reduced.formula, self.full.formula, self.full.frame.observations),
+            *layout.models(
+                self._reduced.formula, self._full.formula, self._full.frame.observations
+            ),
             *layout.hypotheses(
                 self.question,
                 "term" if is_linear else "parameter",
@@ -128,26 +153,44 @@ class Report(View):
 
 
 def report(
-    reduced: Fit | Comparison, full: Fit | None = None, *, alpha: float | None = None
+    reduced: AnyFit | Comparison, full: AnyFit | None = None, *, alpha: float | None = None
 ) -> Report:
-    """Write up the F test between two nested fits, at the level `alpha` (0.05 by default).
+    """Write up the F test between two nested fits.
 
-    It gives the models, the hypotheses, the arithmetic, the conclusion and the retained model's
-    equations. A result of `compare_models` can stand for both fits, and keeps its own verdict.
+    Parameters
+    ----------
+    reduced, full : Fit
+        A result of `compare_models` can stand for both, and keeps its own verdict.
+    alpha : float, optional
+        The significance level, 0.05 by default.
 
-    >>> m2, m3 = lm("Velocity ~ Load + TreeF", Samara), lm("Velocity ~ Load * TreeF", Samara)
-    >>> report(m2, m3).question
-    'Does the slope of Load differ between levels of TreeF?'
+    Returns
+    -------
+    Report
+        The models, the hypotheses, the arithmetic, the conclusion and the retained model's
+        equations.
+
+    See Also
+    --------
+    anova, equations
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, report
+    >>> from rstyle.datasets import load_samara
+    >>> Samara = load_samara()
+    >>> m1, m2 = lm("Velocity ~ Load", Samara), lm("Velocity ~ Load + TreeF", Samara)
+    >>> report(m1, m2).question
+    'Does mean Velocity differ between levels of TreeF, after allowing for Load?'
     """
-    comparison = reduced if isinstance(reduced, Comparison) else None
-    if alpha is None:
-        alpha = comparison.alpha if comparison else 0.05
-    check_probability("alpha", alpha, 0.05)
-    if comparison:
-        return Report(comparison.reduced, comparison.full, alpha, comparison)
+    comparison = None
+    if isinstance(reduced, Comparison):
+        if full is not None:
+            raise RStyleError("A comparison holds both of its fits. Write report(comparison).")
+        comparison = reduced
+        reduced, full = comparison.reduced, comparison.full
     if full is None:
         raise RStyleError("report() compares two fits. Write report(reduced, full).")
-    first, second = sorted(
-        (require_fit(fit, "report") for fit in (reduced, full)), key=lambda fit: fit.rank
-    )
-    return Report(first, second, alpha, None)
+    if alpha is None:
+        alpha = comparison.alpha if comparison else 0.05
+    return Report((reduced, full), probability("alpha", alpha, 0.05), comparison)

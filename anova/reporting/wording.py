@@ -9,8 +9,8 @@ from ...formulae.errors import listing
 from ...formulae.syntax import Name
 from ...formulae.terms import Term
 from ...formulae.values import Matrix
-from ..models.fit import Fit
-from ..models.linear.fit import LinearFit
+from ..models.least_squares import LeastSquares
+from ..models.linear.fit import LinearModel
 
 
 class Wording(NamedTuple):
@@ -24,13 +24,13 @@ _GENERAL = Wording(
 )
 
 
-def terms_only_in(fit: LinearFit, other: LinearFit) -> list[Term]:
+def terms_only_in(fit: LinearModel, other: LinearModel) -> list[Term]:
     theirs = set(map(frozenset, other.model.terms.terms))
     return [term for term in fit.model.terms.terms if frozenset(term) not in theirs]
 
 
-def wording_for(reduced: Fit, full: Fit) -> Wording:
-    if isinstance(reduced, LinearFit) and isinstance(full, LinearFit):
+def wording_for(reduced: LeastSquares, full: LeastSquares) -> Wording:
+    if isinstance(reduced, LinearModel) and isinstance(full, LinearModel):
         if reduced.model.terms.offsets != full.model.terms.offsets:
             return _GENERAL
         return _Change(reduced, full).wording() or _GENERAL
@@ -44,7 +44,7 @@ def wording_for(reduced: Fit, full: Fit) -> Wording:
 class _Change:
     """What the full linear model adds to the reduced one."""
 
-    def __init__(self, reduced: LinearFit, full: LinearFit) -> None:
+    def __init__(self, reduced: LinearModel, full: LinearModel) -> None:
         self.reduced, self.full = reduced, full
         self.y = full.frame.response_label
         self.added, self.removed = terms_only_in(full, reduced), terms_only_in(reduced, full)

@@ -13,7 +13,8 @@ from ...formulae.errors import ComparisonError, ConvergenceError, DataError, che
 from ..display import curves as layout
 from ..display.blocks import Block
 from ..display.views import TableView
-from ..models.nonlinear.fit import NonlinearFit
+from ..models.fit import Fit
+from ..models.nonlinear.fit import CurveSummary
 from . import testing
 from .pair import BINDING, LINE, Pair
 from .series import read_series
@@ -52,7 +53,15 @@ _FAILURES = {
 
 
 class Comparison(TableView):
-    """Two curves fitted to one series, and the F test between them."""
+    """Two curves fitted to one series, and the F test between them.
+
+    Examples
+    --------
+    >>> from rstyle.anova import compare_models
+    >>> y = [0, 2.1, 4.1, 6.3, 8.1, 10.2, 12.0, 13.9, 15.1, 17.2, 19.0]
+    >>> compare_models(range(11), y).df
+    (2, 7)
+    """
 
     def __init__(
         self, tests: Tests, position: int, alpha: float, q_value: float | None = None
@@ -75,12 +84,12 @@ class Comparison(TableView):
         self.x_name, self.y_name = tests.data.x_name, tests.data.y_name
 
     @cached_property
-    def reduced(self) -> NonlinearFit:
-        return self._tests.reduced.fit(self._position)
+    def reduced(self) -> Fit[CurveSummary]:
+        return Fit(self._tests.reduced.fit(self._position))
 
     @cached_property
-    def full(self) -> NonlinearFit:
-        return self._tests.full.fit(self._position)
+    def full(self) -> Fit[CurveSummary]:
+        return Fit(self._tests.full.fit(self._position))
 
     @property
     def x(self) -> Floats:

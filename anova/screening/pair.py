@@ -18,7 +18,7 @@ from ...formulae.functions import ELEMENTWISE
 from ...formulae.parser import parse_formula
 from ...formulae.syntax import Call, Chain, Index, Node
 from ..models.nonlinear.curve import Curve, curve_of, per_parameter, read_bounds
-from ..models.nonlinear.fit import NonlinearFit
+from ..models.nonlinear.fit import CurveModel
 from ..models.nonlinear.nls import set_up
 from ..models.nonlinear.optimise import point_at
 from ..models.nonlinear.search.batch import Batch
@@ -71,7 +71,7 @@ class Side:
 
     def fit(
         self, data: SeriesSet, position: int, estimates: Floats, rss: float, steps: int
-    ) -> NonlinearFit:
+    ) -> CurveModel:
         """One series' result as an ordinary fit."""
         points = data.points_of(position)
         table = pd.DataFrame({name: data.at(name, points) for name in "xy"}, data.labels_at(points))
@@ -82,7 +82,7 @@ class Side:
         origin = Origin.of("nls", self.tree.label, Source(table), None, weights)
         with np.errstate(all="ignore"):
             point = point_at(problem, estimates)
-        return NonlinearFit(
+        return CurveModel(
             self.tree,
             frame,
             origin,

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Floats, Ints
+from ...formulae.arrays import Ints
 from ...formulae.caller import Caller
 from ...formulae.errors import check_probability, listing, suggestion
 from ..display import curves as layout
 from ..display.blocks import Block
 from ..display.views import View
+from ..numerics.adjustment import adjusted
 from .comparison import Comparison
 from .pair import BINDING, LINE, Pair
 from .series import read_series
@@ -24,11 +25,19 @@ _SHOWN = 10
 
 
 class Screening(View):
-    """The comparisons of many series. `result[name]` is one of them."""
+    """The comparisons of many series. `result[name]` is one of them.
+
+    Examples
+    --------
+    >>> from rstyle.anova import screen
+    >>> y = [0, 2.1, 4.1, 6.3, 8.1, 10.2, 12.0, 13.9, 15.1, 17.2, 19.0]
+    >>> screen(range(11), {"A1": y})["A1"].df
+    (2, 7)
+    """
 
     def __init__(self, tests: Tests, alpha: float) -> None:
         self._tests, self.alpha = tests, alpha
-        self._q = benjamini_hochberg(tests.deciding_p)
+        self._q = adjusted(tests.deciding_p, "BH")
         self.names = tests.data.names
 
     def __len__(self) -> int:
@@ -80,15 +89,6 @@ class Screening(View):
             [str(name) for name in self.names[top]],
             {name: values[top].tolist() for name, values in columns.items()},
         )
-
-
-def benjamini_hochberg(p: Floats) -> Floats:
-    """The least false discovery rate at which each test is a discovery. NaN does not count."""
-    order = np.argsort(p)[: np.isfinite(p).sum()]
-    q = np.full(len(p), np.nan)
-    scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
-    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
-    return q
 
 
 def screen(

@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...formulae.arrays import Floats, Ints
-from ..inference.anova import RSS_SLACK
-from ..models.nonlinear.fit import NonlinearFit
+from ..models.least_squares import RSS_SLACK
+from ..models.nonlinear.fit import CurveModel
 from ..models.nonlinear.search.scan import Found, is_one_sided
 from ..numerics.distributions import f_test
 from ..numerics.tube import calibrated_p
@@ -39,7 +39,7 @@ class Results:
         self.rss[series] = np.where(found.rss <= found.floor, 0, found.rss)
         self.iterations[series] = found.iterations
 
-    def fit(self, position: int) -> NonlinearFit:
+    def fit(self, position: int) -> CurveModel:
         estimates, steps = self.estimates[:, position].copy(), int(self.iterations[position])
         return self.side.fit(self.data, position, estimates, float(self.rss[position]), steps)
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
-from ...formulae.caller import Caller
 from ...formulae.errors import FormulaError, listing, plural, warn
-from ...formulae.model import Model, read_frame
+from ...formulae.inputs import Data
 from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
 from ...formulae.values import same_values
-from ..models.linear.fit import LinearFit
+from ..models.fit import AnyFit, Fit, require
+from ..models.linear.fit import LinearModel, read_call
 from ..models.origin import changed_since_fit
 
+Scope: TypeAlias = str | Sequence[str] | AnyFit
 
-def scope_terms(current: Terms, scope: str | Sequence[str] | LinearFit) -> list[Term]:
+
+def scope_terms(current: Terms, scope: Scope) -> list[Term]:
     """The terms of a scope: a formula, where "." is the current model, a fit, or term labels."""
-    if isinstance(scope, LinearFit):
-        return list(scope.model.terms.terms)
+    if isinstance(scope, Fit):
+        return list(require(scope, LinearModel, "scope").model.terms.terms)
     if not isinstance(scope, str):
         if not isinstance(scope, Sequence) or not all(isinstance(label, str) for label in scope):
             raise FormulaError('scope must be a formula, such as "~ . + z", or a list of terms.')
@@ -51,7 +54,7 @@ def addable(terms: Sequence[Term], upper: Sequence[Term]) -> list[Term]:
     ]
 
 
-def widened(fit: LinearFit, extra: Sequence[Term], data: Any) -> LinearFit:
+def widened(fit: LinearModel, extra: Sequence[Term], data: Data | None) -> LinearModel:
     """The fit with these terms too, on the rows that are complete for all of them."""
     origin, terms = fit.origin, fit.model.terms
     present = set(map(frozenset, terms.terms))
@@ -62,12 +65,9 @@ def widened(fit: LinearFit, extra: Sequence[Term], data: Any) -> LinearFit:
     if not added:
         return fit
     text = f"{terms.response.label} ~ ({terms.formula.operands[1].label}) + {' + '.join(added)}"
-    wide, frame = read_frame(
-        text, source.data, source.caller or Caller(), origin.subset, origin.weights
-    )
+    wide, frame = read_call(replace(origin, formula=text, source=source))
     if fit.frame.rows is not None:  # the fit may itself be on a common row set, from step()
-        rows = np.arange(frame.data_length) if frame.rows is None else frame.rows
-        frame = frame.on_rows(np.isin(rows, fit.frame.rows))
+        frame = frame.on_rows(np.isin(frame.positions, fit.frame.rows))
     if lost := len(fit.frame) - len(frame):
         causes = [label for label in frame.missing if label not in fit.frame.variables]
         warn(
@@ -78,4 +78,4 @@ def widened(fit: LinearFit, extra: Sequence[Term], data: Any) -> LinearFit:
         for label, before in fit.frame.variables.items():
             if label not in fit.frame.columns and not same_values(before, frame.variables[label]):
                 raise changed_since_fit(label)
-    return LinearFit(Model.of(wide, frame, origin.contrasts), origin, fit.tol)
+    return fit.refit_on(wide, frame)

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
 from scipy import special
 
 from ...formulae.coding import Coder, Shape
-from ...formulae.errors import FormulaError, check_choice, listing
+from ...formulae.errors import FormulaError, listing
+from ...formulae.inputs import Data
+from ...formulae.options import choose
 from ...formulae.syntax import deparse
 from ...formulae.terms import Term, Terms
 from ..display.blocks import Block, Code, Title
-from ..display.numbers import Column
-from ..display.tables import AnovaTable
-from ..inference.likelihood import selection_score
 from ..inference.submodels import Submodels
-from ..models.linear.fit import LinearFit, require_linear
+from ..models.fit import AnyFit, require
+from ..models.linear.fit import LinearModel
 from ..numerics.distributions import f_test
-from .scope import addable, droppable, scope_terms, widened
+from ..results.columns import Column, Role, only_where
+from ..results.table import Table
+from .criterion import Criterion
+from .scope import Scope, addable, droppable, scope_terms, widened
+
+Test: TypeAlias = Literal["none", "F", "Chisq"]
 
 NO_CHANGE = "<none>"
 
@@ -39,10 +44,10 @@ class Move(NamedTuple):
 class Moves:
     """Scores the neighbours of any model whose terms a wider fit has."""
 
-    def __init__(self, widest: LinearFit, scale: float, k: float) -> None:
+    def __init__(self, widest: LinearModel, criterion: Criterion) -> None:
         self.submodels = Submodels(widest)
         self.coder = Coder({k: Shape.of(v) for k, v in widest.model.design.values.items()})
-        self.frame, self.scale, self.k = widest.frame, scale, k
+        self.rows, self.criterion = widest.frame.observations, criterion
 
     def deletions(self, model: Terms, dropped: Sequence[Term]) -> list[Move]:
         coded = self.coder.code(model.terms, model.intercept)
@@ -75,108 +80,151 @@ class Moves:
         return moves
 
     def score(self, move: Move) -> float:
-        return selection_score(move.rss, move.rank, len(self.frame), self.scale, self.k)
+        return self.criterion.score(move.rss, move.rank, self.rows)
 
-    def extracted_aic(self, move: Move) -> float:
-        """The score as `extractAIC` gives it, which counts rows with weight 0 as coefficients."""
-        return self.score(move) + self.k * (len(self.frame) - self.frame.observations)
-
-    def table(
-        self, heading: Sequence[Block], moves: Sequence[Move], test: str | None
-    ) -> AnovaTable:
-        columns: dict[str, Column] = {
-            "Df": [move.df for move in moves],
-            "Sum of Sq": [move.squares for move in moves],
-            "RSS": [move.rss for move in moves],
-            "Cp" if self.scale > 0 else "AIC": [self.score(move) for move in moves],
-        }
+    def table(self, heading: Sequence[Block], moves: Sequence[Move], test: Test) -> Table:
+        scores = tuple(map(self.score, moves))
+        columns = [
+            Column("Df", Role.DF, tuple(move.df for move in moves)),
+            Column("Sum of Sq", Role.SQUARES, tuple(move.squares for move in moves)),
+            Column("RSS", Role.RSS, tuple(move.rss for move in moves)),
+            Column(self.criterion.name, Role.CP if self.criterion.scale else Role.OTHER, scores),
+        ]
         current = next(move for move in moves if move.df is None)
         larger = [max(current, move, key=lambda model: model.rank) for move in moves]
-        residual_df = [self.frame.observations - model.rank for model in larger]
+        residual_df = tuple(self.rows - model.rank for model in larger)
         df, squares = [move.df or 0 for move in moves], [move.squares or 0.0 for move in moves]
-        tests: dict[str, list[float]] = {}
+        tested = [move.df and move.nested for move in moves]
         if test == "F":
             f, p = f_test(squares, df, [model.rss for model in larger], residual_df)
-            tests = {"F value": f.tolist(), "Pr(>F)": p.tolist()}
+            columns.append(Column("F value", Role.F, only_where(f.tolist(), tested)))
+            columns.append(Column("Pr(>F)", Role.P_VALUE, only_where(p.tolist(), tested)))
         elif test == "Chisq":
             changes = [self._deviance_change(ss, model.rss) for ss, model in zip(squares, larger)]
-            tests = {"Pr(>Chi)": special.chdtrc(df, changes).tolist()}
-        for name, values in tests.items():
-            columns[name] = [
-                v if move.df and move.nested else None for v, move in zip(values, moves)
-            ]
-        return AnovaTable(heading, [move.label for move in moves], columns, residual_df)
+            p = special.chdtrc(df, changes)
+            columns.append(Column("Pr(>Chi)", Role.P_VALUE, only_where(p.tolist(), tested)))
+        rows = tuple(move.label for move in moves)
+        return Table(rows, tuple(columns), tuple(heading), denominator_df=residual_df)
 
     def _deviance_change(self, squares: float, rss: float) -> float:
-        if self.scale > 0:
-            return squares / self.scale
-        return len(self.frame) * math.log1p(max(squares, 0) / rss) if rss else math.inf
+        if self.criterion.scale:
+            return squares / self.criterion.scale
+        return self.rows * math.log1p(max(squares, 0) / rss) if rss else math.inf
 
 
-def check_test(test: str | None, fit: LinearFit) -> None:
-    check_choice("test", test, (None, "none", "F", "Chisq"))
+def chosen_test(test: Test | None, fit: LinearModel) -> Test:
+    chosen = choose("test", test, (None, *get_args(Test))) or "none"
+    if chosen != "none" and fit.has_nothing_to_explain:
+        fit.require_noise()
     fit.warn_if_perfect()
+    return cast(Test, chosen)
 
 
-def _heading(title: str, fit: LinearFit, scale: float) -> list[Block]:
+def _heading(title: str, fit: LinearModel, scale: float) -> list[Block]:
     lines: list[Block] = [Title(title), "", "Model:", Code(deparse(fit.tree, wrap=True))]
     return [*lines, "", f"scale:  {scale:.7g} ", ""] if scale > 0 else lines
 
 
 def drop1(
-    model: LinearFit,
-    scope: str | Sequence[str] | None = None,
+    model: AnyFit,
+    scope: Scope | None = None,
     *,
     scale: float = 0,
-    test: str | None = None,
+    test: Test | None = None,
     k: float = 2,
-) -> AnovaTable:
-    """The fit without each term in turn, leaving out terms that an interaction contains.
+) -> Table:
+    """The fit without each term in turn.
 
-    `scope` names the terms instead. `test` is "F" or "Chisq". A known error variance, `scale`,
-    gives Mallows' Cp in place of AIC, and `k` is the penalty for each coefficient.
+    Parameters
+    ----------
+    model : Fit
+    scope : str or list of str, optional
+        The terms to drop. By default, all that no interaction contains.
+    scale : float
+        A known error variance, which gives Mallows' Cp in place of AIC.
+    test : {"F", "Chisq"}, optional
+        A test to add to each row.
+    k : float
+        The penalty for each coefficient. log(n) gives BIC.
 
-    >>> table = drop1(lm("Velocity ~ Load * TreeF", Samara), test="F")
-    >>> table["F value"].round(3).dropna().to_dict()
-    {'Load:TreeF': 3.325}
+    Returns
+    -------
+    Table
+
+    See Also
+    --------
+    add1, step, Anova
+
+    Examples
+    --------
+    >>> from rstyle.anova import drop1, lm
+    >>> from rstyle.datasets import load_samara
+    >>> table = drop1(lm("Velocity ~ Load * TreeF", load_samara()), test="F")
+    >>> round(table["Load:TreeF", "F value"], 3)
+    3.325
     """
-    fit = require_linear(model, "drop1")
-    check_test(test, fit)
+    fit = require(model, LinearModel, "drop1")
+    test, criterion = chosen_test(test, fit), Criterion.of(scale, k)
     terms = fit.model.terms
     dropped = droppable(terms.terms) if scope is None else scope_terms(terms, scope)
     require_in_model(dropped, terms, "scope")
-    moves = Moves(fit, scale, k)
+    moves = Moves(fit, criterion)
     return moves.table(
         _heading("Single term deletions", fit, scale), moves.deletions(terms, dropped), test
     )
 
 
 def add1(
-    model: LinearFit,
-    scope: str | Sequence[str] | LinearFit,
+    model: AnyFit,
+    scope: Scope,
     *,
     scale: float = 0,
-    test: str | None = None,
+    test: Test | None = None,
     k: float = 2,
-    data: Any = None,
-) -> AnovaTable:
-    """The fit with each term of `scope` added in turn; an interaction waits for its main effects.
+    data: Data | None = None,
+) -> Table:
+    """The fit with each of some terms added in turn.
 
-    All the models use the rows that are complete for every candidate. The other arguments are
-    those of `drop1`, and `data` is needed only for a fit that came from a pickle.
+    Parameters
+    ----------
+    model : Fit
+    scope : str, list of str or Fit
+        The candidates, such as ``"~ . + z"``. An interaction waits for its main effects.
+    scale : float
+        A known error variance, which gives Mallows' Cp in place of AIC.
+    test : {"F", "Chisq"}, optional
+        A test to add to each row.
+    k : float
+        The penalty for each coefficient. log(n) gives BIC.
+    data : data frame, optional
+        Needed only for a fit that came from a pickle.
 
-    >>> add1(lm("Velocity ~ Load", Samara), "~ Load * TreeF", test="F").to_frame().index.tolist()
+    Returns
+    -------
+    Table
+        All its models use the rows that are complete for every candidate.
+
+    See Also
+    --------
+    drop1, step, update
+
+    Examples
+    --------
+    >>> from rstyle.anova import add1, lm
+    >>> from rstyle.datasets import load_samara
+    >>> m = lm("Velocity ~ Load", load_samara())
+    >>> add1(m, "~ Load * TreeF", test="F").to_frame().index.tolist()
     ['<none>', 'TreeF']
     """
-    fit = require_linear(model, "add1")
-    check_test(test, fit)
+    fit = require(model, LinearModel, "add1")
+    test, criterion = chosen_test(test, fit), Criterion.of(scale, k)
     terms = fit.model.terms
     added = addable(terms.terms, scope_terms(terms, scope))
     if not added:
         raise FormulaError(
             'The scope has no term that the model lacks. Write one such as "~ . + z".'
         )
-    moves = Moves(widened(fit, added, data), scale, k)
+    moves = Moves(widened(fit, added, data), criterion)
     return moves.table(
         _heading("Single term additions", fit, scale), moves.additions(terms, added), test
     )

@@ -2,71 +2,126 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
+from typing import Literal, TypeAlias, get_args
 
 import pandas as pd
 
-from ...formulae.errors import ComparisonError, FormulaError, check_choice
-from ...formulae.model import Model
+from ...formulae.errors import ComparisonError, FormulaError, warn
+from ...formulae.inputs import Data
 from ...formulae.number_text import format_number
+from ...formulae.options import choose, whole_number
 from ...formulae.syntax import deparse
 from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
-from ..models.linear.fit import LinearFit, require_linear
-from ..models.linear.lm import fit_model, with_contrasts_for
-from .scope import addable, droppable, scope_terms, widened
-from .single_terms import Move, Moves, check_test, require_in_model
+from ..models.fit import Fit, Summarised, require
+from ..models.linear.fit import LinearModel
+from ..results.frames import own_copy
+from .criterion import Criterion
+from .scope import Scope, addable, droppable, scope_terms, widened
+from .single_terms import Move, Moves, Test, chosen_test, require_in_model
+
+Direction: TypeAlias = Literal["both", "backward", "forward"]
 
 _NO_IMPROVEMENT = 1e-7
 
 
+class SelectedFit(Fit[Summarised]):
+    """The fit that `step` chose. It is a `Fit` that also knows how it was reached.
+
+    Examples
+    --------
+    >>> from rstyle.anova import lm, step
+    >>> from rstyle.datasets import load_samara
+    >>> step(lm("Velocity ~ Load + TreeF", load_samara()), trace=0).anova["Step"].tolist()
+    ['', '- TreeF']
+    """
+
+    def __init__(self, fitted: LinearModel, path: pd.DataFrame) -> None:
+        super().__init__(fitted)
+        self._path = path
+
+    @property
+    def anova(self) -> pd.DataFrame:
+        """The path that was taken, with a row for each step."""
+        return self._path.copy().set_axis(own_copy(self._path.index))
+
+
 def step(
-    model: LinearFit,
-    scope: str | LinearFit | Mapping[str, str | LinearFit] | None = None,
+    model: Fit[Summarised],
+    scope: Scope | Mapping[str, Scope] | None = None,
     *,
     scale: float = 0,
-    direction: str | None = None,
+    direction: Direction | None = None,
     trace: int = 1,
     steps: int = 1000,
     k: float = 2,
-    test: str | None = None,
-    data: Any = None,
-) -> LinearFit:
-    """Choose terms by AIC, as R's `step` does, and return the chosen fit.
+    test: Test | None = None,
+    data: Data | None = None,
+) -> SelectedFit[Summarised]:
+    """Choose terms by AIC, one at a time, as R's `step` does.
 
-    `scope` is the largest model, or {"lower": ..., "upper": ...}. `direction` is "both",
-    "backward" or "forward"; it defaults to "both" with a scope and "backward" without one.
-    `k=log(n)` gives BIC, and `trace=0` prints nothing. The result's `anova` is the path taken.
+    Parameters
+    ----------
+    model : Fit
+        Where the search starts.
+    scope : str, Fit or dict, optional
+        The largest model, or ``{"lower": ..., "upper": ...}``.
+    scale : float
+        A known error variance, which gives Mallows' Cp in place of AIC.
+    direction : {"both", "backward", "forward"}, optional
+        By default "both" with a scope, and "backward" without one.
+    trace : int
+        0 prints nothing.
+    steps : int
+        The most steps to take.
+    k : float
+        The penalty for each coefficient. log(n) gives BIC.
+    test : {"F", "Chisq"}, optional
+        A test to add to each row.
+    data : data frame, optional
+        Needed only for a fit that came from a pickle.
 
-    >>> chosen = step(lm("Velocity ~ Load + TreeF", Samara), trace=0)
-    >>> formula(chosen), chosen.anova["Step"].tolist()
-    ('Velocity ~ Load', ['', '- TreeF'])
+    Returns
+    -------
+    SelectedFit
+        The chosen fit, with the path taken as its `anova`.
+
+    See Also
+    --------
+    drop1, add1, extractAIC
+
+    Examples
+    --------
+    >>> from rstyle.anova import formula, lm, step
+    >>> from rstyle.datasets import load_samara
+    >>> formula(step(lm("Velocity ~ Load + TreeF", load_samara()), trace=0))
+    'Velocity ~ Load'
     """
-    fit = require_linear(model, "step")
-    check_choice("direction", direction, (None, "both", "backward", "forward"))
-    if fit.is_perfect and scale <= 0:
+    fit = require(model, LinearModel, "step")
+    way = choose("direction", direction, (None, *get_args(Direction)))
+    criterion, steps = Criterion.of(scale, k), whole_number("steps", steps)
+    trace = trace if isinstance(trace, bool) else whole_number("trace", trace)
+    if fit.is_perfect and not criterion.scale:
         raise ComparisonError(
             "The fit is essentially perfect, so its AIC has no meaning. Start from fewer terms."
         )
-    check_test(test, fit)
-    direction = direction or ("backward" if scope is None else "both")
+    test = chosen_test(test, fit)
+    way = way or ("backward" if scope is None else "both")
     terms = fit.model.terms
     lower, upper = _limits(terms, scope)
-    widest = widened(fit, [] if direction == "backward" else upper, data)
-    moves = Moves(widest, scale, k)
+    widest = widened(fit, [] if way == "backward" else upper, data)
+    moves = Moves(widest, criterion)
 
     def visit(title: str, terms: Terms, change: str) -> Move:
         current = moves.deletions(terms, [])[0]._replace(label=change)
         if trace:
-            score = format_number(round(moves.extracted_aic(current), 2))
+            score = format_number(round(moves.score(current), 2))
             print(f"{title}:  AIC={score}\n{deparse(terms.formula, wrap=True)}\n")
         return current
 
     path = [visit("Start", terms, "")]
     for _ in range(steps):
-        options = _options(moves, terms, lower, upper, direction)
+        options = _options(moves, terms, lower, upper, way)
         # A term that adds no column of its own leaves first, without a contest.
         idle = [move for move in options if move.df == 0 and move.label.startswith("-")]
         options = sorted((move for move in options if move.df != 0), key=moves.score)
@@ -83,16 +138,21 @@ def step(
             break
         path.append(after)
 
-    chosen = copy.copy(fit)
+    chosen = fit
     if terms is not fit.model.terms or len(widest.frame) < len(fit.frame):
-        origin = with_contrasts_for(terms, replace(fit.origin, formula=terms.formula.label))
-        frame = widest.frame.keeping(terms.variables)
-        chosen = fit_model(Model.of(terms, frame, origin.contrasts), origin, fit.tol)
-    chosen.anova = _path_table(path, moves)
-    return chosen
+        chosen = fit.refit_on(terms, widest.frame.keeping(terms.variables))
+    if not chosen.df_residual or chosen.is_perfect:
+        warn(
+            f"step() reached a model that passes through every point ({chosen.rank} coefficients "
+            f"for {moves.rows} rows), so its {criterion.name} and its tests mean nothing. Give it "
+            "fewer candidates than the data can judge."
+        )
+    return SelectedFit(chosen, _path_table(path, moves))
 
 
-def _limits(terms: Terms, scope: Any) -> tuple[list[Term], list[Term]]:
+def _limits(
+    terms: Terms, scope: Scope | Mapping[str, Scope] | None
+) -> tuple[list[Term], list[Term]]:
     if scope is None:
         return [], list(terms.terms)
     if not isinstance(scope, Mapping):
@@ -122,7 +182,7 @@ def _options(
 
 def _path_table(path: list[Move], moves: Moves) -> pd.DataFrame:
     rss = pd.Series([move.rss for move in path], range(1, len(path) + 1))
-    residual_df = pd.Series([moves.frame.observations - move.rank for move in path], rss.index)
+    residual_df = pd.Series([moves.rows - move.rank for move in path], rss.index)
     return pd.DataFrame(
         {
             "Step": [move.label for move in path],
@@ -130,6 +190,6 @@ def _path_table(path: list[Move], moves: Moves) -> pd.DataFrame:
             "Deviance": rss.diff().abs(),
             "Resid. Df": residual_df,
             "Resid. Dev": rss,
-            "Cp" if moves.scale > 0 else "AIC": [moves.extracted_aic(move) for move in path],
+            moves.criterion.name: [moves.score(move) for move in path],
         }
     )

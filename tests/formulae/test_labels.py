@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 from rstyle.anova import DataError, coef, fitted, lm, model_matrix, predict, residuals
+from rstyle.anova.models.fit import inside
 from rstyle.formulae.labels import lined_up, match_labels
 
 
@@ -156,7 +157,7 @@ def test_shortened_response_keeps_the_labels_of_its_rows(d, text, rows):
 
 def test_more_values_for_a_fits_rows(d):
     d["z"] = d.z.mask(d.index == 3)
-    fit = lm("y ~ z", d, subset="x < 12")
+    fit = inside(lm("y ~ z", d, subset="x < 12"))
     expected = d.w.drop([3, 12])
     for given in ("w", "2 * w/2", d.w[::-1], expected[::-1], d.w.tolist(), expected.tolist()):
         assert fit.origin.on_fit_rows(given, fit.frame, "w").values.tolist() == expected.tolist()

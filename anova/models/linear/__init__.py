@@ -1,1 +1,1 @@
-"""Linear models. From `lm` down to the arithmetic: `lm`, `triangle`, `solve`, `refine`."""
+"""Linear models. From `lm` down to the arithmetic: `lm`, `fit`, `factorise`, then `numerics`."""

@@ -2,52 +2,81 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from ....formulae.arrays import Floats
-from ....formulae.coding import CodedTerm
+from ....formulae.arrays import Floats, Ints
+from ....formulae.caller import Caller
 from ....formulae.design import Design
 from ....formulae.errors import RStyleError, listing, warn
-from ....formulae.frame import NewData
-from ....formulae.model import Model
+from ....formulae.frame import ModelFrame
+from ....formulae.model import Model, read_frame
+from ....formulae.options import number
+from ....formulae.syntax import backticked
+from ....formulae.terms import Terms
 from ...display import fits as layout
 from ...display.blocks import Block
 from ...display.views import TableView
-from ...numerics.distributions import t_quantile
 from ...numerics.refine import needs_refining, refine
-from ...numerics.solve import solve
-from ...numerics.triangle import triangle_of
-from ..fit import Fit, require_fit
+from ...numerics.solve import Solution, solve
+from ...results.table import Table
+from ..capabilities import Comparable, HasTermTests, PredictsFromDesign
+from ..least_squares import LeastSquares
 from ..origin import Origin
-from .predict import predict_new_rows, unscaled_variances
-from .summary import LinearSummary
+from .factorise import triangle_of
+from .nesting import Columns, require_nested
+from .sequential import sequential_table
+from .summary import LinearSummary, overall_figures
+
+TOLERANCE = 1e-7
 
 
-class LinearFit(Fit):
-    """What `lm` returns. It holds the model frame and the triangle, never the design matrix."""
+class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
+    """It holds the model frame and the triangle, never the design matrix."""
 
-    anova: pd.DataFrame  # the path that was taken, on a fit that step() returns
+    requirement = "a linear model with independent errors, as lm() fits"
+    description = "a linear model"
 
     def __init__(self, model: Model, origin: Origin, tol: float) -> None:
         self.model, self.origin, self.tol = model, origin, tol
         self.frame, self.tree = model.frame, model.terms.formula
         design, weights, observations = model.design, self.frame.weights, self.frame.observations
-        self.solution = solution = solve(self.factorise(design), tol, observations)
+        self._solution = solution = solve(self.factorise(design), tol, observations)
         self.rank, self.rss = solution.rank, solution.rss
-        estimates = solution.back_substitute(solution.effects)
+        kept = solution.back_substitute(solution.effects)
         self._residuals: Floats | None = None
-        if needs_refining(solution, estimates, design, observations):
-            refined = refine(solution, estimates, design, self.target, weights)
-            estimates, self._residuals = refined or (estimates, None)
-        self.estimates, self.estimates_or_0 = np.full(design.width, np.nan), np.zeros(design.width)
-        self.estimates[solution.kept] = self.estimates_or_0[solution.kept] = estimates
+        if needs_refining(solution, kept, design.length * design.width, observations):
+            refined = refine(solution, kept, design, self.target, weights)
+            kept, self._residuals = refined or (kept, None)
+        self.coefficients = np.full(design.width, np.nan)
+        self.coefficients[solution.kept] = kept
         # A perfect fit keeps the triangle's RSS, which is the same noise as its other squares.
         if self._residuals is not None and not self.is_perfect:
             self.rss = float(np.square(self.weighted_residuals).sum())
         self._warn_if_nearly_aliased()
+
+    @classmethod
+    def of(cls, origin: Origin, tol: object = TOLERANCE) -> Self:
+        """The fit that a call asks for."""
+        terms, frame = read_call(origin)
+        return cls(Model.of(terms, frame, origin.contrasts), origin, _checked(tol))
+
+    @property
+    def options(self) -> dict[str, object]:
+        return {"tol": self.tol}
+
+    def refit(self, origin: Origin, options: Mapping[str, object]) -> Self:
+        return self.of(origin, options["tol"])
+
+    def refit_on(self, terms: Terms, frame: ModelFrame) -> Self:
+        """The same call with these terms, on variables that are read already."""
+        origin = with_contrasts_for(terms, self.origin)
+        if terms is not self.model.terms:
+            origin = replace(origin, formula=terms.formula.label)
+        return type(self)(Model.of(terms, frame, origin.contrasts), origin, self.tol)
 
     def factorise(self, design: Design) -> Floats:
         """The triangle of a design and this fit's response."""
@@ -60,70 +89,66 @@ class LinearFit(Fit):
         return triangle
 
     @property
-    def target(self) -> Floats:
-        """What the columns are fitted to: the response less any offset."""
-        offset = self.model.offset
-        return self.frame.response if offset is None else self.frame.response - offset
-
-    @property
-    def cancelled_squares(self) -> float:
-        sizes = self.estimates_or_0 * self.solution.lengths
-        return super().cancelled_squares + float(sizes @ sizes)
+    def solution(self) -> Solution:
+        return self._solution
 
     @property
     def names(self) -> list[str]:
         return self.model.design.column_names
 
     @property
-    def residual_values(self) -> Floats:
+    def target(self) -> Floats:
+        offset = self.model.offset
+        return self.frame.response if offset is None else self.frame.response - offset
+
+    @property
+    def cancelled_squares(self) -> float:
+        sizes = (self.coefficients * self.solution.lengths)[self.solution.kept]
+        return super().cancelled_squares + float(sizes @ sizes)
+
+    @property
+    def residuals(self) -> Floats:
         if self._residuals is None:
-            self._residuals = self.target - self.model.design.times(self.estimates_or_0)
+            known = np.where(np.isnan(self.coefficients), 0, self.coefficients)
+            self._residuals = self.target - self.model.design.times(known)
         if not self.df_residual:
-            weights = self.frame.weights
-            self._residuals[slice(None) if weights is None else weights > 0] = 0
+            self._residuals[self.frame.counted] = 0
         return self._residuals
 
-    @cached_property
-    def unscaled_covariance(self) -> Floats:
-        kept, inverse = self.solution.kept, self.solution.r_inverse
-        if len(kept) == len(self.estimates):
-            return inverse @ inverse.T
-        covariance = np.full((len(self.estimates),) * 2, np.nan)
-        covariance[np.ix_(kept, kept)] = inverse @ inverse.T
-        return covariance
+    def slopes(self) -> Iterator[tuple[slice, Floats]]:
+        return self.model.design.blocks()
 
-    def sequential_squares(self) -> list[tuple[CodedTerm, int, float]]:
-        """Each term that adds a column, with its df and its sum of squares after earlier terms."""
-        design, solution = self.model.design, self.solution
-        kept, squares = solution.kept.tolist(), np.square(solution.effects).tolist()
-        found, at = [], 0
-        for term, columns in zip(design.terms, design.term_columns):
-            first = at
-            while at < len(kept) and kept[at] < columns.stop:
-                at += 1
-            if term.parts and at > first:
-                found.append((term, at - first, sum(squares[first:at])))
-        return found
+    def log_determinant(self) -> float:
+        return float(np.log(np.abs(self.solution.r.diagonal())).sum())
+
+    def term_table(self) -> Table:
+        self.warn_if_perfect()
+        return sequential_table(self, self.model)
+
+    def require_containing(
+        self, smaller: Comparable, order: Ints | None, numbers: tuple[int, int]
+    ) -> None:
+        if isinstance(smaller, LinearModel):
+            require_nested(smaller.columns, self.columns, order, numbers)
+        else:
+            super().require_containing(smaller, order, numbers)
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(self.model, self.solution)
 
     def summary(self) -> TableView:
-        return LinearSummary(self)
+        return LinearSummary(self, self.model.terms.intercept)
 
-    def predicted(self, new: NewData | None, with_variances: bool) -> tuple[Floats, Floats | None]:
-        if new is not None:
-            return predict_new_rows(self, new, with_variances)
-        variances = unscaled_variances(self.solution, self.model.design) if with_variances else None
-        return self.frame.response - self.residual_values, variances
+    def figures(self) -> dict[str, float]:
+        return overall_figures(self, self.model.terms.intercept)
 
-    def confidence_limits(self, which: list[int], level: float) -> Floats:
-        margin = t_quantile(level, self.df_residual) * self.standard_errors[which]
-        return self.estimates[which, None] + np.outer(margin, [-1, 1])
-
-    def _blocks(self) -> list[Block]:
-        estimates = [None if np.isnan(value) else value for value in self.estimates.tolist()]
-        return layout.linear_fit(self.origin.text(), self.names, estimates)
+    def blocks(self) -> list[Block]:
+        shown = [None if np.isnan(value) else value for value in self.coefficients.tolist()]
+        return layout.linear_fit(self.origin.text(), self.names, shown)
 
     def _warn_if_nearly_aliased(self) -> None:
-        is_deficient = self.df_residual and self.rank < len(self.estimates)
+        is_deficient = self.df_residual and self.rank < len(self.coefficients)
         if is_deficient and len(columns := self.solution.nearly_aliased):
             warn(
                 f"{listing(self.names[column] for column in columns)} got NA, as in R, for being "
@@ -132,14 +157,29 @@ class LinearFit(Fit):
             )
 
 
+def read_call(origin: Origin) -> tuple[Terms, ModelFrame]:
+    source = origin.source
+    caller = source.caller or Caller()
+    return read_frame(origin.formula, source.data, caller, origin.subset, origin.weights)
+
+
+def with_contrasts_for(terms: Terms, origin: Origin) -> Origin:
+    """The call without the contrasts of factors that have left the model."""
+    kept = {
+        name: given
+        for name, given in (origin.contrasts or {}).items()
+        if name in terms.predictors or backticked(name) in terms.predictors
+    }
+    return replace(origin, contrasts=kept or None)
+
+
+def _checked(tol: object) -> float:
+    if (checked := number("tol", tol, least=0)) >= 1:
+        raise RStyleError(f"tol must be a small number, such as 1e-7: got {tol!r}.")
+    return checked
+
+
 def _mean(y: Floats, weights: Floats | None) -> float:
     return float(
         y.sum() / len(y) if weights is None else np.einsum("i,i", y, weights) / weights.sum()
     )
-
-
-def require_linear(given: object, function: str) -> LinearFit:
-    fit = require_fit(given, function)
-    if not isinstance(fit, LinearFit):
-        raise RStyleError(f"{function}() works on linear models, but this fit came from nls().")
-    return fit

@@ -1,117 +1,132 @@
-"""`lm`, `aov` and `update`: from a formula and data to a fit."""
+"""`lm` and `aov`: from a formula and data to a fit."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import reduce
+
+import numpy as np
 
 from ....formulae.caller import Caller
-from ....formulae.errors import RStyleError
-from ....formulae.model import Model, read_frame
-from ....formulae.syntax import backticked
-from ....formulae.terms import Terms, updated_formula
+from ....formulae.errors import DataError, listing, plural, warn
+from ....formulae.inputs import Contrasts, Data, Subset, Weights
+from ...results.table import Table
+from ..fit import Fit
 from ..origin import Origin, Source
-from .aov import AovFit
-from .fit import LinearFit, require_linear
+from .aov import AovModel
+from .fit import TOLERANCE, LinearModel
+from .summary import LinearSummary
 
 
 def lm(
     formula: str,
-    data: Any = None,
+    data: Data | None = None,
     *,
-    subset: Any = None,
-    weights: Any = None,
-    contrasts: Mapping[str, Any] | None = None,
-    tol: float = 1e-7,
-) -> LinearFit:
+    subset: Subset | None = None,
+    weights: Weights | None = None,
+    contrasts: Contrasts | None = None,
+    tol: float = TOLERANCE,
+) -> Fit[LinearSummary]:
     """Fit a linear model by least squares.
 
-    `formula` is R's, as text. `data` is a pandas, polars or Arrow table, or a dict of columns;
-    without it, names are the caller's variables. `subset` and `weights` are R code or arrays.
-    `contrasts` maps a factor to a name such as "contr.sum", or to a matrix. A column is aliased
-    when less than `tol` of its length is left after the columns before it.
+    Parameters
+    ----------
+    formula : str
+        R's formula, such as ``"y ~ x * g"``.
+    data : data frame or dict, optional
+        A pandas, polars or Arrow table, or a dict of columns. A name that is not one of its
+        columns is looked for among your own variables.
+    subset : str or mask, optional
+        The rows to use: R code such as ``"x > 0"``, or a True or False for each row.
+    weights : str or array, optional
+        Each row's precision, as R code such as ``"1/x^2"`` or as numbers.
+    contrasts : dict, optional
+        For each factor named, a coding such as ``"contr.sum"``, or a matrix.
+    tol : float
+        A column is aliased when less than this share of its length is left after the columns
+        before it.
 
-    >>> coef(lm("Percent.Fat ~ Gender + Age", data=Fat)).round(4).to_dict()
+    Returns
+    -------
+    Fit
+        It keeps its own copy of the variables. Rows with a missing value are left out.
+
+    See Also
+    --------
+    summary, anova, predict, update, aov, nls
+
+    Examples
+    --------
+    >>> from rstyle.anova import coef, lm
+    >>> from rstyle.datasets import load_fat
+    >>> coef(lm("Percent.Fat ~ Gender + Age", data=load_fat())).round(4).to_dict()
     {'(Intercept)': 15.0708, 'GenderM': -9.7914, 'Age': 0.3392}
     """
-    source = Source(data, Caller.capture())
-    return _fit(Origin.of("lm", formula, source, subset, weights, contrasts), tol)
+    origin = Origin.of("lm", formula, Source(data, Caller.capture()), subset, weights, contrasts)
+    return Fit(LinearModel.of(origin, tol))
 
 
 def aov(
     formula: str,
-    data: Any = None,
+    data: Data | None = None,
     *,
-    subset: Any = None,
-    weights: Any = None,
-    contrasts: Mapping[str, Any] | None = None,
-    tol: float = 1e-7,
-) -> LinearFit:
+    subset: Subset | None = None,
+    weights: Weights | None = None,
+    contrasts: Contrasts | None = None,
+    tol: float = TOLERANCE,
+) -> Fit[Table]:
     """Fit a linear model as `lm` does, but with an analysis of variance as its `summary`.
 
-    >>> summary(aov("Velocity ~ TreeF", Samara))["Df"].to_dict()
+    Parameters
+    ----------
+    formula, data, subset, weights, contrasts, tol
+        As in `lm`.
+
+    Returns
+    -------
+    Fit
+
+    See Also
+    --------
+    lm, TukeyHSD, Anova
+
+    Examples
+    --------
+    >>> from rstyle.anova import aov, summary
+    >>> from rstyle.datasets import load_samara
+    >>> summary(aov("Velocity ~ TreeF", load_samara()))["Df"].to_dict()
     {'TreeF': 2.0, 'Residuals': 32.0}
     """
-    source = Source(data, Caller.capture())
-    return _fit(Origin.of("aov", formula, source, subset, weights, contrasts), tol)
+    origin = Origin.of("aov", formula, Source(data, Caller.capture()), subset, weights, contrasts)
+    return Fit(AovModel.of(origin, tol))
 
 
-def update(
-    model: LinearFit,
-    formula: str | None = None,
-    *,
-    data: Any = None,
-    subset: Any = None,
-    weights: Any = None,
-    contrasts: Mapping[str, Any] | None = None,
-    tol: float | None = None,
-) -> LinearFit:
-    """Refit with changes. In `formula`, "." is the old formula's side; what is not given is kept.
-
-    >>> formula(update(lm("Velocity ~ Load", Samara), ". ~ . + TreeF"))
-    'Velocity ~ Load + TreeF'
-    """
-    old = require_linear(model, "update").origin
-    text = old.formula if formula is None else updated_formula(model.model.terms, formula)
-    source = old.source_now(data, model.frame, check_given=False)
-    new = Origin.of(
-        old.function,
-        text,
-        source,
-        old.subset if subset is None else subset,
-        old.weights if weights is None else weights,
-        old.contrasts if contrasts is None else contrasts,
-    )
-    inherited = {"subset": subset is None, "weights": weights is None}
-    names = {**new.array_names, **{k: name for k, name in old.array_names.items() if inherited[k]}}
-    new = replace(
-        new, array_names=names, data_name=old.data_name if data is None else new.data_name
-    )
-    return _fit(new, model.tol if tol is None else tol, inherited_contrasts=contrasts is None)
-
-
-def _fit(origin: Origin, tol: float, inherited_contrasts: bool = False) -> LinearFit:
-    if not (isinstance(tol, int | float) and 0 <= tol < 1):
-        raise RStyleError(f"tol must be a small number, such as 1e-7: got {tol!r}.")
-    source = origin.source
-    terms, frame = read_frame(
-        origin.formula, source.data, source.caller or Caller(), origin.subset, origin.weights
-    )
-    if inherited_contrasts:
-        origin = with_contrasts_for(terms, origin)
-    return fit_model(Model.of(terms, frame, origin.contrasts), origin, tol)
-
-
-def fit_model(model: Model, origin: Origin, tol: float) -> LinearFit:
-    return (AovFit if origin.function == "aov" else LinearFit)(model, origin, tol)
-
-
-def with_contrasts_for(terms: Terms, origin: Origin) -> Origin:
-    """The call without the contrasts of factors that have left the model."""
-    kept = {
-        name: given
-        for name, given in (origin.contrasts or {}).items()
-        if name in terms.predictors or backticked(name) in terms.predictors
-    }
-    return replace(origin, contrasts=kept or None)
+def lm_on_common_rows(
+    formulas: Sequence[str],
+    data: Data,
+    data_name: str,
+    subset: Subset | None,
+    weights: Weights | None,
+) -> list[Fit[LinearSummary]]:
+    """Every formula, on the rows that are complete for all of them, with no caller's variables."""
+    origins = (Origin.of("lm", text, Source(data, Caller()), subset, weights) for text in formulas)
+    fits = [LinearModel.of(replace(origin, data_name=data_name)) for origin in origins]
+    if any(fit.frame.omitted for fit in fits):
+        common = reduce(np.intersect1d, (fit.frame.positions for fit in fits))
+        if not len(common):
+            raise DataError(
+                "No row is complete for all the formulas. Leave out the emptiest variable."
+            )
+        frames = [fit.frame.on_rows(np.isin(fit.frame.positions, common)) for fit in fits]
+        fits = [
+            fit if frame is fit.frame else fit.refit_on(fit.model.terms, frame)
+            for fit, frame in zip(fits, frames)
+        ]
+        causes = dict.fromkeys(label for frame in frames for label in frame.missing)
+        warn(
+            f"{plural(frames[0].omitted, 'row')} dropped, for missing "
+            f"{listing(causes, last='or') or 'values'}. "
+            f"{'Every' if len(frames) > 1 else 'The'} model uses the other {len(frames[0]):,}."
+        )
+    return [Fit(fit) for fit in fits]

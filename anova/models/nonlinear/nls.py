@@ -15,9 +15,10 @@ from ....formulae.frame import ModelFrame, build_frame, training_evaluator
 from ....formulae.parser import parse_formula
 from ....formulae.syntax import Chain, Node
 from ....formulae.training import TrainingEvaluator
+from ..fit import Fit
 from ..origin import Origin, Source
 from .curve import Curve, curve_of, per_parameter, read_bounds
-from .fit import NonlinearFit
+from .fit import CurveModel, CurveSummary
 from .optimise import Problem, optimise
 
 
@@ -30,7 +31,7 @@ def nls(
     weights: Any = None,
     lower: Any = None,
     upper: Any = None,
-) -> NonlinearFit:
+) -> Fit[CurveSummary]:
     """Fit a curve by least squares.
 
     The right side of `formula` is arithmetic. `start` is a dict with a first guess for each
@@ -59,8 +60,10 @@ def nls(
     )
     point = optimise(problem, first)
     origin = Origin.of("nls", formula, Source(data, caller), subset, weights)
-    return NonlinearFit(
-        tree, frame, origin, problem, point.theta, point.rss, point.iterations, point.offset
+    return Fit(
+        CurveModel(
+            tree, frame, origin, problem, point.theta, point.rss, point.iterations, point.offset
+        )
     )
 
 

@@ -17,9 +17,9 @@ import numpy as np
 
 from ....formulae.arrays import Floats, Mask
 from ....formulae.errors import ConvergenceError, listing
+from ...numerics.rounding import rounding_floor
 from ...numerics.solve import Solution, solve
 from ...numerics.triangle import triangle_of_matrix
-from ..fit import rounding_floor
 from .curve import Curve
 
 _AIM, _ACCEPT = 1e-10, 1e-5  # relative offsets: where iteration stops, and what counts as converged

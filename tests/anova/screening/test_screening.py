@@ -89,7 +89,7 @@ def test_calibrated_test_has_its_stated_size(x, lower):
 def test_optimum_at_a_limit_is_reported():
     result = compare_models(X, X**2 + np.sin(5 * X) / 10 + X**3 / 100)
     assert "d -> infinity" in str(result)
-    parabola = lm("y ~ x + I(x^2)", {"x": X, "y": result.full.frame.response})
+    parabola = lm("y ~ x + I(x^2)", {"x": X, "y": X**2 + np.sin(5 * X) / 10 + X**3 / 100})
     assert deviance(result.full) == approx(deviance(parabola), rel=1e-5)
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .....formulae.arrays import Floats, Ints
-from ...fit import rounding_floor
+from ....numerics.rounding import rounding_floor
 from ..curve import settle_limits
 from ..graph import ZERO
 from .batch import Basis, Batch, dot, pick, without

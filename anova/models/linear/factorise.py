@@ -1,0 +1,51 @@
+"""The triangle of a design, from its factored form.
+
+The rows of one cell differ only in a few numeric products, so they shrink to a small triangle
+before the coding widens them. The widened rows are then folded into the one triangle that is kept.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ....formulae.arrays import Floats, Ints
+from ....formulae.design import Design, Window
+from ...numerics.triangle import shrink_cells, triangle_of_blocks, triangle_of_matrix
+
+_NOT_WORTH_SHRINKING = 8_000  # entries of X
+
+
+def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float = 0.0) -> Floats:
+    """The upper triangle R of [X, y - centre], with rows scaled by the roots of their weights."""
+    return triangle_of_blocks(_shrunk_blocks(design, y, weights, centre), design.width + 1)
+
+
+def _shrunk_blocks(
+    design: Design, y: Floats, weights: Floats | None, centre: float
+) -> Iterator[Floats]:
+    for window in design.windows():
+        order = _order_by_cell(window)
+        rows = window.rows if order is None else order + window.rows.start
+        products = window.product_values(order, spare=1)
+        np.subtract(y[rows], centre, out=products[:, -1])
+        if weights is not None:
+            products *= np.sqrt(weights[rows])[:, None]
+        cell = window.cell
+        if order is not None:
+            products, cell = shrink_cells(products, np.bincount(cell, minlength=window.cell_count))
+        elif window.cell_count == 1:  # the products are then the columns themselves
+            products, cell = triangle_of_matrix(products), cell[:1].repeat(products.shape[1])
+        for _, block in window.expand(products, cell):
+            yield block
+
+
+def _order_by_cell(window: Window) -> Ints | None:
+    """The order that brings each cell's rows together, or None where that would not pay."""
+    if window.cell_count == 1 or window.length * window.design.width < _NOT_WORTH_SHRINKING:
+        return None
+    if window.length < window.cell_count * (len(window.design.products) + 1):
+        return None
+    # numpy sorts small integer types by radix, in linear time.
+    return window.cell.astype(np.min_scalar_type(window.cell_count)).argsort(kind="stable")

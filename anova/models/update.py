@@ -1,0 +1,76 @@
+"""`update`: the same kind of fit, with some of its call changed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from ...formulae.columns import Table
+from ...formulae.errors import RStyleError, listing
+from ...formulae.inputs import Contrasts, Data, Subset, Weights
+from ...formulae.terms import model_terms
+from .capabilities import FittedModel
+from .fit import Fit, Summarised, require
+from .linear.fit import with_contrasts_for
+from .origin import Origin
+
+
+def update(
+    model: Fit[Summarised],
+    formula: str | None = None,
+    *,
+    data: Data | None = None,
+    subset: Subset | None = None,
+    weights: Weights | None = None,
+    contrasts: Contrasts | None = None,
+    tol: float | None = None,
+) -> Fit[Summarised]:
+    """Fit a model again with changes. What is not given is kept.
+
+    Parameters
+    ----------
+    model : Fit
+    formula : str, optional
+        The new formula, in which "." stands for that side of the old one.
+    data, subset, weights, contrasts, tol : optional
+        As in the function that made the fit.
+
+    Returns
+    -------
+    Fit
+        A new fit of the same kind. The old one is unchanged.
+
+    See Also
+    --------
+    lm, add1, drop1, step
+
+    Examples
+    --------
+    >>> from rstyle.anova import formula, lm, update
+    >>> from rstyle.datasets import load_samara
+    >>> formula(update(lm("Velocity ~ Load", load_samara()), ". ~ . + TreeF"))
+    'Velocity ~ Load + TreeF'
+    """
+    fit = require(model, FittedModel, "update")
+    options = {name: value for name, value in {"tol": tol}.items() if value is not None}
+    if foreign := [name + "=" for name in options if name not in fit.options]:
+        raise RStyleError(f"{listing(foreign)} does not apply to {fit.description}. Leave it out.")
+    old = fit.origin
+    text = old.formula if formula is None else fit.changed_formula(formula)
+    source = old.source_now(data, fit.frame, check_given=False)
+    new = Origin.of(
+        old.function,
+        text,
+        source,
+        old.subset if subset is None else subset,
+        old.weights if weights is None else weights,
+        old.contrasts if contrasts is None else contrasts,
+    )
+    inherited = {"subset": subset is None, "weights": weights is None}
+    names = {**new.array_names, **{k: name for k, name in old.array_names.items() if inherited[k]}}
+    new = replace(
+        new, array_names=names, data_name=old.data_name if data is None else new.data_name
+    )
+    if contrasts is None and old.contrasts:
+        table = None if source.data is None else Table(source.data)
+        new = with_contrasts_for(model_terms(text, table), new)
+    return Fit(fit.refit(new, fit.options | options))

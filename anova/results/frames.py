@@ -1,0 +1,44 @@
+"""Results as pandas objects, in memory of their own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...formulae.arrays import Floats
+from ..display.numbers import Values
+
+
+def labels(names: Iterable[object]) -> pd.Index[Any]:
+    """An index of text. Naming the dtype saves pandas most of the work of making it."""
+    return pd.Index(list(names), dtype="str")
+
+
+def own_copy(index: pd.Index[Any]) -> pd.Index[Any]:
+    """Row labels that can be renamed or edited without touching the data's or the fit's."""
+    return index.copy(deep=True)
+
+
+def named(values: Floats, names: Iterable[str]) -> pd.Series[float]:
+    return pd.Series(values, labels(names), copy=True)
+
+
+def per_row(values: Floats, index: pd.Index[Any]) -> pd.Series[float]:
+    return pd.Series(values, own_copy(index), copy=True)
+
+
+def square(matrix: Floats, names: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(matrix, labels(names), labels(names), copy=True)
+
+
+def data_frame(rows: Sequence[object], columns: Mapping[str, Values]) -> pd.DataFrame:
+    numbers = np.array(list(columns.values()), float).reshape(len(columns), len(rows))
+    return pd.DataFrame(
+        numbers.T,
+        index=rows if isinstance(rows, range) else labels(rows),
+        columns=labels(columns),
+        copy=False,
+    )
