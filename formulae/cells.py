@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ def from_series(series: Series, name: str) -> Numbers | Factor:
     kind = dtype.kind
     if isinstance(dtype, pd.CategoricalDtype):
         levels = _level_labels(dtype.categories)
-        codes = pd.Categorical(series).codes
+        codes = cast("pd.Categorical", series.array).codes
         return _merged(Factor(codes, levels, "ordered" if dtype.ordered else "factor"))
     if isinstance(dtype, pd.StringDtype):
         codes, distinct = series.array.factorize()
@@ -118,7 +118,7 @@ def own_labels(column: object) -> tuple[str, ...] | None:
 def _level_labels(index: Labels) -> tuple[str, ...]:
     if isinstance(index, pd.DatetimeIndex):
         return tuple(clock.moment_labels(index))
-    if index.dtype == np.float32:
+    if index.dtype.kind == "f" and index.dtype == np.float32:
         return tuple(map(_label, as_typed(index.to_numpy()).tolist()))
     return tuple(map(_label, index.tolist()))
 

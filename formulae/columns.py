@@ -41,6 +41,9 @@ class Table:
             )
         self._given = data
         self._is_pandas = isinstance(data, pd.DataFrame)
+        # pandas' own lookup saves listing the names, where each names one column.
+        is_plain = self._is_pandas and data.columns.is_unique and data.columns.nlevels == 1
+        self._plain_names = data.columns if is_plain else ()
         self._is_dict = not self._is_pandas and isinstance(data, Mapping)
 
     @cached_property
@@ -79,18 +82,11 @@ class Table:
         return places
 
     def __contains__(self, name: str) -> bool:
-        return self._has_plainly(name) or name in self._places
-
-    def _has_plainly(self, name: str) -> bool:
-        """pandas' own lookup saves listing the names."""
-        if not self._is_pandas:
-            return False
-        columns = self._given.columns
-        return bool(name in columns and columns.is_unique and columns.nlevels == 1)
+        return name in self._plain_names or name in self._places
 
     def raw(self, name: str) -> Any:
         """A column as the user gave it, with its rows in the table's order."""
-        if self._has_plainly(name):
+        if name in self._plain_names:
             return self._given[name]
         place, *others = self._places[name]
         if others:
@@ -131,8 +127,12 @@ class Table:
     def find(self, name: str) -> str | None:
         return name if name in self else self.similar(name)
 
-    @cached_property
+    @property
     def length(self) -> int:
+        return len(self._given.index) if self._is_pandas else self._longest
+
+    @cached_property
+    def _longest(self) -> int:
         return max(map(_length, self.data.values()), default=0) if self._is_dict else len(self.data)
 
 
@@ -187,10 +187,13 @@ def _as_array(column: Any, name: str) -> Any:
             )
         return pd.DataFrame(list(column)).to_numpy()
     series = pd.Series(column)
-    # pandas turns integers into floats to make room for None, and long ones lose digits.
-    if series.dtype.kind == "f" and isinstance(column, list | tuple) and None in column:
-        return pd.Series(column, dtype=object)
-    return series
+    # pandas turns integers into floats to make room for a gap, and long ones lose digits.
+    is_rounded = series.dtype == np.float64 and (np.abs(series.to_numpy()) >= LARGEST_EXACT).any()
+    return (
+        pd.Series(column, dtype=object)
+        if is_rounded and isinstance(column, list | tuple)
+        else series
+    )
 
 
 def to_series(value: Numbers | Factor, index: Labels | None = None) -> Series:

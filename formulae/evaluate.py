@@ -121,6 +121,13 @@ class Evaluator(ABC):
                 function = FUNCTIONS.get(r_name(node.function))
                 return self.remember(node, self.call(node), function.reach if function else "row")
         assert isinstance(node, Chain)
+        if node.operators[0] in ("&", "|") and any(
+            isinstance(n, Number | String) for n in node.operands
+        ):
+            raise FormulaError(
+                f"Each side of {node.operators[0]} must be a whole condition, not just a value.",
+                "Write x == 1 | x == 2, or x %in% c(1, 2).",
+            )
         numeric = node.operators[0] in ARITHMETIC or node.operators[0] in COMPARISONS
         numeric = numeric and not any(isinstance(n, String) for n in node.operands)
         value = self.operand(node.operands[0], numeric)

@@ -34,7 +34,9 @@ def match_labels(
     `name` is what has the given labels, and `owner` what has the wanted ones. Spare labels are
     passed over, so a column of a whole table serves for a filtered one.
     """
-    if given.nlevels > 1 and None not in given.names and set(given.names) == set(wanted.names):
+    if given.nlevels != wanted.nlevels:
+        given, wanted = given.to_flat_index(), wanted.to_flat_index()
+    elif given.nlevels > 1 and None not in given.names and set(given.names) == set(wanted.names):
         given = cast("pd.MultiIndex", given).reorder_levels(wanted.names)
     if given is wanted or given.equals(wanted):
         return None
@@ -47,7 +49,7 @@ def match_labels(
                 f"{holder} repeats {listing(repeated, 3)}.",
                 same_source,
             )
-    places = _places(given, wanted)
+    places = given.get_indexer(wanted)
     if len(lacking := wanted[places < 0]):
         counts = "" if len(given) == len(wanted) else f" {_counts(given, wanted, name, owner)}"
         raise DataError(
@@ -77,12 +79,6 @@ def first_number(labels: Labels | None) -> int:
     """Where the numbers of unlabelled new rows start: at 0 if these do, as pandas' do."""
     counts_from_0 = labels is not None and labels.dtype.kind in "iu" and labels.min() == 0
     return 0 if counts_from_0 else 1
-
-
-def _places(given: Labels, wanted: Labels) -> Ints:
-    if given.nlevels != wanted.nlevels:
-        given, wanted = given.to_flat_index(), wanted.to_flat_index()
-    return given.get_indexer(wanted)
 
 
 def _counts(given: Labels, wanted: Labels, name: str, owner: str) -> str:

@@ -12,6 +12,7 @@ from .arrays import Floats
 from .values import Numbers
 
 LARGEST_EXACT = 2**53
+_STRETCH = 2**13  # small enough to stay in the processor's cache
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all of these are exact
 
 
@@ -34,12 +35,17 @@ def from_integers(integers: NDArray[np.integer[Any]]) -> Numbers:
 def as_typed(short: Floats) -> Floats:
     """float32 or float16 values as the decimals that they stand for: 0.1, not 0.10000000149."""
     values = short.astype(float)
-    todo = np.flatnonzero(np.isfinite(short) & (short != np.rint(short)))
-    exponents = np.floor(np.log10(np.abs(values[todo]))).astype(np.intp)
-    sure = np.finfo(short.dtype).precision  # so many digits always survive, and often one more
-    for digits in (sure + 1, sure):
-        scale = _POWERS_OF_TEN.take(digits - 1 - exponents, mode="clip")
-        decimal = np.rint(short[todo] * scale) / scale
-        is_same = decimal.astype(short.dtype) == short[todo]
-        values[todo[is_same]] = decimal[is_same]
+    for start in range(0, len(values), _STRETCH):
+        _round_in_place(values[start : start + _STRETCH], short[start : start + _STRETCH])
     return values
+
+
+@np.errstate(all="ignore")
+def _round_in_place(values: Floats, short: Floats) -> None:
+    sure = np.finfo(short.dtype).precision  # so many digits always survive, and often one more
+    places = (sure - 1 - np.floor(np.log10(np.abs(short)))).astype(np.intp)
+    stored, has_fraction = values.copy(), short != np.rint(short)
+    for extra in (1, 0):
+        scale = _POWERS_OF_TEN.take(places + extra, mode="clip")
+        decimal = np.rint(stored * scale) / scale
+        values[:] = np.where(has_fraction & (decimal.astype(short.dtype) == short), decimal, values)

@@ -42,6 +42,7 @@ def subset_rows(subset: Subset, evaluator: Evaluator, length: int) -> Ints:
             raise DataError(
                 'subset must be a mask of True and False, or R code such as "x > 3" or "-c(7, 18)".'
             )
+        _refuse_measurements(value, length)
         if "which" not in parse(subset).functions:  # which() can only mean positions
             _refuse_ambiguous_numbers(value, evaluator.index, length)
     picked = positions(value, length)
@@ -50,14 +51,20 @@ def subset_rows(subset: Subset, evaluator: Evaluator, length: int) -> Ints:
     return picked
 
 
+def _refuse_measurements(value: Value, length: int) -> None:
+    """R would take a column of 0 and 1, or of fractions, as row numbers."""
+    if not (isinstance(value, Numbers) and len(value) == length > 2):
+        return
+    if np.isin(value.values, (0, 1)).all() or (value.values % 1 > 0).any():
+        raise DataError(
+            "subset is given a column of numbers, which cannot be meant as row numbers.",
+            'Write a condition, such as "keep == 1" or "x > 3".',
+        )
+
+
 def _refuse_ambiguous_numbers(value: Value, index: Labels | None, length: int) -> None:
     if not isinstance(value, Numbers) or not np.isfinite(value.values).all():
         return
-    if len(value) == length > 2 and np.isin(value.values, (0, 1)).all():
-        raise DataError(
-            "subset is given 0 and 1, which as row numbers would repeat the first row.",
-            'Write a condition, such as "keep == 1".',
-        )
     if index is None or index.dtype.kind not in "iu" or is_numbered(index, (1,)):
         return
     numbers = [abs(int(number)) for number in value.values[:_MOST_SPELT_OUT]]

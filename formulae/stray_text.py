@@ -56,12 +56,13 @@ def check_not_measurement(column: Factor, name: str, index: Labels | None) -> No
     numbers = [level for level in used if _could_be_number(level)]
     is_mostly_numbers = sum(used[level] for level in numbers) > cells / 2
     if is_mostly_numbers and (marked := list(filter(_HAS_SYMBOL.fullmatch, numbers))):
-        raise _stored_as_text(name, marked[0], len(used) == len(numbers) <= _FEW_DOSES)
+        has_gaps = any(map(_means_missing, used))
+        raise _stored_as_text(name, marked[0], len(used) <= _FEW_DOSES and not has_gaps)
 
     plain = set(filter(_LOOKS_NUMERIC.fullmatch, numbers))
     words = [level for level in used if level not in plain]
     word_cells = sum(used[level] for level in words)
-    are_gaps = all(word.strip().lower() in _MEANS_MISSING for word in words)
+    are_gaps = all(map(_means_missing, words))
     are_blank = not any(word.strip() for word in words)
     many, rare = len(plain) > _FEW_NUMBERS, word_cells == 1 or word_cells <= _RARE * cells
     is_stray = word_cells < cells / 2 and (many or rare)
@@ -73,6 +74,10 @@ def check_not_measurement(column: Factor, name: str, index: Labels | None) -> No
     mostly_distinct = len(numbers) > max(_FEW_NUMBERS, cells / 2)
     if is_mostly_numbers and (mostly_distinct or (is_measured and len(numbers) > _FEW_DOSES)):
         raise _stored_as_text(name, numbers[0], len(used) == len(numbers) and not mostly_distinct)
+
+
+def _means_missing(cell: str) -> bool:
+    return cell.strip().lower() in _MEANS_MISSING
 
 
 def _could_be_number(cell: str) -> bool:
@@ -110,7 +115,7 @@ def _stray_cell(
     else:
         cure = "Correct that cell, or make it None if the value is missing, and convert the column "
         cure += "with pd.to_numeric."
-        if could_be_categories and all(word.strip() for word in words):
+        if could_be_categories and not any(map(_means_missing, words)):
             cure += _or_categories(name)
     return DataError(
         f'{name} holds numbers, but row {label} has "{words[0]}", which turns the whole column '

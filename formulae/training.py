@@ -163,11 +163,12 @@ class TrainingEvaluator(Evaluator):
         if isinstance(node, Index) and not node.of_columns:
             inner = self._places_of(node.inner)
             return None if inner is None else inner[self.picked_rows(node, len(inner))]
-        is_difference = isinstance(node, Call) and r_name(node.function) == "diff"
+        function = r_name(node.function) if isinstance(node, Call) else ""
         for child in node.children:
-            if is_difference or len(self.evaluate(child)) == length:
-                inner = self._places_of(child)
-                return None if inner is None else inner[len(inner) - length :]
+            shortens = function in ("diff", "head", "tail")
+            is_source = shortens or len(self.evaluate(child)) == length
+            if is_source and (inner := self._places_of(child)) is not None:
+                return inner[:length] if function == "head" else inner[-length:]
         return None
 
 

@@ -112,6 +112,16 @@ def seq_along(x: Value) -> Value:
     return sequence(1, 1, len(x))
 
 
+@r_function("head", reach="column")
+def head(x: Value, n: int = 6) -> Value:
+    return x.take(slice(n))
+
+
+@r_function("tail", reach="column")
+def tail(x: Value, n: int = 6) -> Value:
+    return x.take(slice(-n if n else len(x), None))
+
+
 @r_function("rep")
 def rep(
     x: Value, times: Floats | None = None, *, each: int = 1, length_out: int | None = None

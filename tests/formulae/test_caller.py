@@ -56,12 +56,16 @@ def in_apply(d, k):
     return d.groupby(np.zeros(12)).apply(functools.partial(lm, TEXT)).iloc[0]
 
 
-def in_recursion(d, k, depth=1):
-    return in_recursion(d, k) if depth < 0 else [lm(TEXT, d) for _ in "a"].pop()
+def in_recursion(d, k, depth=2):
+    return in_recursion(d, k + 1, depth - 1) if depth else [lm(TEXT, d) for _ in "a"].pop()
+
+
+def in_innermost_call(d, k):
+    return in_recursion(d, k - 2)
 
 
 @pytest.mark.parametrize(
-    "fit", [in_lambda, in_generator, in_inner_function, in_pipe, in_apply, in_recursion]
+    "fit", [in_lambda, in_generator, in_inner_function, in_pipe, in_apply, in_innermost_call]
 )
 def test_enclosing_function_comes_before_a_global(d, fit):
     assert power(fit(d, 3)) == 3

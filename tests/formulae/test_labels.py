@@ -35,6 +35,7 @@ def test_levels_of_a_multi_index_are_matched_by_name():
         ([1, 2, 3], [1, 1, 2], "the data repeats 1"),
         ([0, 1, 2, 3], [0, 1, 2], "w has 4 values"),
         ([(1, 2), (3, 4)], [1, 3], "nothing labelled 1 or 3"),
+        ([1, 3], [(1, 2), (3, 4)], r"nothing labelled \(1, 2\)"),
     ],
 )
 def test_labels_that_cannot_be_matched(given, wanted, message):
@@ -148,6 +149,8 @@ def test_contrast_matrix_is_matched_to_the_levels(d):
     [
         ("diff(y) ~ diff(x)", range(2, 13)),
         ("y[-12] ~ y[-1]", range(1, 12)),
+        ("tail(y, -1) ~ head(y, -1)", range(2, 13)),
+        ("head(y, 5) ~ tail(x, 5)", range(1, 6)),
         ("diff(y, 2)[-1] ~ 1", range(4, 13)),
     ],
 )

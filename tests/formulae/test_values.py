@@ -139,6 +139,7 @@ def test_cut_of_dates(d):
         np.array(IDS),
         np.array(IDS, np.uint64),
         [*IDS[:-1], None],
+        [*IDS[:-1], np.nan],
         pd.array([*IDS[:-1], None], "Int64"),
         list(map(Decimal, IDS)),
         pl.Series([*IDS[:-1], None]),
