@@ -11,6 +11,7 @@ rows and columns X has. Working on those, and not on X, is what makes large fits
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +25,7 @@ from .coding import CodedTerm
 from .errors import DataError
 from .layout import Layout, Product
 from .patsy_bridge import build_matrix
-from .values import Factor, Value, as_floats, match_levels, same_values
+from .values import Factor, Numbers, Value, as_floats, match_levels, same_values
 
 _WINDOW_ENTRIES = 2**19  # a few megabytes, so that a window stays in the processor's cache
 _WIDEST_WINDOW_ENTRIES = 2**23
@@ -57,6 +58,27 @@ class Design:
     def factors(self) -> dict[str, Factor]:
         labels = self.layout.level_counts
         return {label: v for label in labels if isinstance(v := self.values[label], Factor)}
+
+    def time_scales(self) -> Floats | None:
+        """For each column, the share of its length that is not owed to counting from 1970.
+
+        None if the design has no dates or times. A factor's columns get the smallest share,
+        because they can stand in for the intercept.
+        """
+        shares = {
+            label: float(np.std(value.values) / max(np.abs(value.values).max(), 1))
+            for label, value in self.values.items()
+            if isinstance(value, Numbers) and value.is_moment
+        }
+        if not shares:
+            return None
+        scales = [
+            math.prod(shares.get(label, 1) for label, _ in product)
+            if product
+            else min(shares.values())
+            for product in self.products
+        ]
+        return np.array(scales, float)[self.product_of]
 
     def with_terms(self, terms: Iterable[CodedTerm]) -> Design:
         """Other columns from the same variables."""

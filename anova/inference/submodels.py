@@ -20,7 +20,7 @@ class Submodels:
         self._adopt(widest.model.design, widest.solution.triangle)
 
     def _adopt(self, design: Design, triangle: Floats) -> None:
-        self.design, self.triangle = design, triangle
+        self.design, self.triangle, self.scales = design, triangle, design.time_scales()
         self.columns = {term.key: span for term, span in zip(design.terms, design.term_columns)}
 
     def _columns_of(self, terms: Sequence[CodedTerm]) -> list[int]:
@@ -32,7 +32,9 @@ class Submodels:
 
     def solve(self, terms: Sequence[CodedTerm]) -> Solution:
         columns = self._columns_of(terms)
-        return solve_columns(self.triangle, columns, self.fit.tol, self.fit.frame.observations)
+        return solve_columns(
+            self.triangle, columns, self.fit.tol, self.fit.frame.observations, self.scales
+        )
 
     def gain(self, smaller: Sequence[CodedTerm], larger: Solution) -> Gain:
         """What a solved model adds to the model with only these of its terms."""

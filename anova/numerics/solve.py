@@ -97,7 +97,26 @@ class Solution:
         return np.asarray((np.abs(aliased - kept @ self.aliases) <= slack).all(axis=1))
 
 
-def solve(triangle: Floats, tol: float, observations: int) -> Solution:
+def solve(
+    triangle: Floats, tol: float, observations: int, scales: Floats | None = None
+) -> Solution:
+    """`scales` shrinks each column's tolerance, for columns whose length is mostly an origin.
+
+    Rounding error could then pass for a remainder, so a column that has no more is aliased too.
+    """
+    if scales is None:
+        return _solve(triangle, tol, observations)
+    tolerances = tol * scales
+    while True:
+        solution = _solve(triangle, tolerances, observations)
+        # Column j of R^-1 makes a unit vector out of what column j adds to those before it.
+        is_noise = ~(solution.rounding_error(solution.r_inverse) < 1)
+        if not is_noise.any():
+            return solution
+        tolerances[solution.kept[is_noise.argmax()]] = 1
+
+
+def _solve(triangle: Floats, tol: float | Floats, observations: int) -> Solution:
     width = len(triangle) - 1
     lengths = np.hypot.reduce(triangle[:, :width], axis=0)
     remainders = np.abs(triangle.diagonal()[:width])
@@ -111,10 +130,15 @@ def solve(triangle: Floats, tol: float, observations: int) -> Solution:
 
 
 def solve_columns(
-    triangle: Floats, columns: Sequence[int], tol: float, observations: int
+    triangle: Floats,
+    columns: Sequence[int],
+    tol: float,
+    observations: int,
+    scales: Floats | None = None,
 ) -> Solution:
     """The fit on some of a triangle's columns, in the order given. It never touches the data."""
-    return solve(triangle_of_matrix(triangle[:, [*columns, -1]]), tol, observations)
+    chosen = triangle_of_matrix(triangle[:, [*columns, -1]])
+    return solve(chosen, tol, observations, None if scales is None else scales[list(columns)])
 
 
 def _pass_over_aliased(

@@ -44,7 +44,8 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
         self.model, self.origin, self.tol = model, origin, tol
         self.frame, self.tree = model.frame, model.terms.formula
         design, weights, observations = model.design, self.frame.weights, self.frame.observations
-        self._solution = solution = solve(self.factorise(design), tol, observations)
+        solution = solve(self.factorise(design), tol, observations, design.time_scales())
+        self._solution = solution
         self.rank, self.rss = solution.rank, solution.rss
         kept = solution.back_substitute(solution.effects)
         self._residuals: Floats | None = None
