@@ -269,6 +269,17 @@ def same_values(first: Value, second: Value) -> bool:
     return np.array_equal(left, right) or np.array_equal(left, right, equal_nan=True)
 
 
+def same_cells(first: Value, second: Value) -> bool:
+    """Whether each row reads the same, whatever the order of the levels or the unit of time."""
+    if isinstance(first, Factor) or isinstance(second, Factor):
+        mine, theirs = as_labelled(first), as_labelled(second)
+        levels = list(dict.fromkeys(mine.levels + theirs.levels))
+        return same_values(mine.with_levels(levels), theirs.with_levels(levels))
+    if isinstance(first, Numbers) and isinstance(second, Numbers) and first.unit:
+        return same_values(Numbers(first.seconds), Numbers(second.seconds))
+    return same_values(first, second)
+
+
 def _check_level_count(count: int) -> None:
     if count > limits.FACTOR_LEVELS:
         raise DataError(

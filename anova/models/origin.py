@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,30 +105,32 @@ class Origin:
         data: Data | None,
         frame: ModelFrame,
         check_given: bool,
-        typed: Iterable[object] = (),
-        inherited: Iterable[object] | None = None,
+        typed: Collection[str] = (),
+        inherited: Collection[str] | None = None,
+        caller: Caller | None = None,
     ) -> Source:
         """The data to refit on: `data`, or else the fit's own, provided that it is unchanged.
 
         A name that the fit used keeps its value, and any other means what it does at this call.
-        `typed` is the R code given in this call, and `inherited` the fit's code that still
-        applies: by default, all of it. A name in both cannot have two values.
+        `typed` has the names in code given in this call, and `inherited` those in the fit's code
+        that still applies: by default, all of it. A name in both cannot have two values.
         """
         if self.source.caller is None and data is None and self.data_name:
             raise DataError(
                 "This fit came from a pickle, which leaves the data out.", "Pass data=."
             )
-        caller, kept = Caller.capture(), self._names_kept(frame)
+        caller, kept = caller or Caller.capture(), self.names_kept(frame)
         source = self.source.data if data is None else data
         if data is None or check_given:
             _check_unchanged(frame, source, Caller(kept, *caller.namespaces))
         if data is None:
             _check_same_meaning(frame, source, kept)
-        still_used = kept if inherited is None else _names_in(inherited)
-        for name, now in _values_used(typed, source, caller).items():
-            if name not in still_used:
-                kept.pop(name, None)
-            elif now is not None and kept.get(name) is not None and _differ(now, kept[name]):
+        for name, now in caller.values_of(kept.keys() & set(typed)).items():
+            if now is None:
+                continue
+            if inherited is not None and name not in inherited:
+                del kept[name]
+            elif kept[name] is not None and _differ(now, kept[name]):
                 raise FormulaError(
                     f"{name} has another value here than it had when the model was fitted, and the "
                     "model still uses the old one.",
@@ -136,8 +138,8 @@ class Origin:
                 )
         return Source(source, Caller(kept, *caller.namespaces))
 
-    def _names_kept(self, frame: ModelFrame) -> dict[str, Any]:
-        """The frame's memory also serves a pickled fit, and one that `step` has added to."""
+    def names_kept(self, frame: ModelFrame) -> dict[str, Any]:
+        """What names meant in the fit. The memory serves a pickle, and terms that `step` added."""
         memory = frame.memory
         kept: dict[str, Any] = {n: f.function for n, f in memory.functions.items() if f.function}
         for label, value in memory.constants.items():
@@ -156,7 +158,7 @@ class Origin:
             node = parse(given)
             if node.label in frame.columns:
                 return frame.columns[node.label]
-            source = self.source_now(None, frame, False, typed=[given], inherited=())
+            source = self.source_now(None, frame, False, names_in([given]), inherited=())
             value = training_evaluator(source.data, source.caller or Caller()).evaluate(node)
         elif isinstance(given, pd.Series | pd.DataFrame) and len(given) != frame.data_length:
             return to_value(lined_up(given, frame.index, name, "the fit"), name)
@@ -168,7 +170,8 @@ class Origin:
         return value if frame.rows is None else value.take(frame.rows)
 
 
-def _names_in(code: Iterable[object]) -> set[str]:
+def names_in(code: Iterable[object]) -> set[str]:
+    """The variables and functions in some pieces of R code. What is not text has none."""
     trees = [parse(text) for text in code if isinstance(text, str)]
     return {name for tree in trees for name in (*tree.functions, *(n.name for n in tree.names))}
 
@@ -231,7 +234,12 @@ def _check_same_meaning(frame: ModelFrame, data: Data | None, kept: Mapping[str,
     if table.index is not None and not table.index.equals(frame.data_index):
         raise changed_since_fit("The data's index")
     for name, value in kept.items():
-        if value is not None and not callable(value) and name in table:
+        if (
+            value is not None
+            and not callable(value)
+            and name in table
+            and name not in frame.columns
+        ):
             raise DataError(
                 f"{name} was one of your variables when the model was fitted, and the data has "
                 "gained a column of that name since.",

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...formulae.columns import Table
 from ...formulae.errors import RStyleError, listing
 from ...formulae.inputs import Contrasts, Data, Subset, Weights
+from ...formulae.parser import parse, parse_formula
+from ...formulae.syntax import Brackets, Chain, Node
 from ...formulae.terms import model_terms
 from .capabilities import FittedModel
 from .fit import Fit, Summarised, require
 from .linear.fit import with_contrasts_for
-from .origin import Origin
+from .origin import Origin, names_in
 
 
 def update(
@@ -56,7 +59,11 @@ def update(
         raise RStyleError(f"{listing(foreign)} does not apply to {fit.description}. Leave it out.")
     old = fit.origin
     text = old.formula if formula is None else fit.changed_formula(formula)
-    source = old.source_now(data, fit.frame, check_given=False)
+    typed, inherited_names = _sources_of_names(fit.tree, formula, text)
+    for given, before in ((subset, old.subset), (weights, old.weights)):
+        typed |= names_in([given])
+        inherited_names |= names_in([before] if given is None else [])
+    source = old.source_now(data, fit.frame, False, typed, inherited_names)
     new = Origin.of(
         old.function,
         text,
@@ -74,3 +81,28 @@ def update(
         table = None if source.data is None else Table(source.data)
         new = with_contrasts_for(model_terms(text, table), new)
     return Fit(fit.refit(new, fit.options | options))
+
+
+def _sources_of_names(old: Chain, change: str | None, text: str) -> tuple[set[str], set[str]]:
+    """The names in the new formula that were typed in `change`, and those that a "." brought."""
+    if change is None:
+        return set(), names_in([old.label])
+    sides = parse(change).children
+    changes = [".", sides[0].label] if len(sides) == 1 else [side.label for side in sides]
+    typed, inherited = set[str](), set[str]()
+    for before, written, after in zip(old.operands, changes, parse_formula(text).operands):
+        if "." in names_in([written]):
+            known = {node.label for node in before.walk()}
+            typed |= names_in([written]) & names_in(_new_parts(after, known))
+            inherited |= names_in([before.label]) & names_in([after.label])
+        else:
+            typed |= names_in([written])
+    return typed, inherited
+
+
+def _new_parts(node: Node, known: set[str]) -> Iterator[str]:
+    if isinstance(node, Chain | Brackets):
+        for child in node.children:
+            yield from _new_parts(child, known)
+    elif node.label not in known:
+        yield node.label

@@ -119,5 +119,5 @@ def _draw_panel(axes: Axes, scene: Scene, fit: HasFittedValues, level: float | N
         axes.set_xticks(range(len(levels)), levels, parse_math=False, **slanted)
         axes.set_xlim(-0.5, len(levels) - 0.5)
     elif kind in ("days", "seconds"):
-        axes.xaxis_date()
+        axes.xaxis_date(getattr(scene.columns[scene.x], "zone", None))
         axes.tick_params("x", labelrotation=35)

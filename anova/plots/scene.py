@@ -7,12 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...formulae.arrays import Floats, Ints
-from ...formulae.caller import Caller
 from ...formulae.errors import DataError, RStyleError
-from ...formulae.frame import NewData, training_evaluator
-from ...formulae.parser import parse
+from ...formulae.frame import NewData
 from ...formulae.syntax import backticked
-from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_floats, as_vector
+from ...formulae.times import in_unit_of
+from ...formulae.values import Factor, Matrix, Value, as_factor, as_floats, as_vector
 from ..inference.grid import ReferenceGrid
 from ..models.capabilities import FittedModel
 from ..models.observations import match_observations
@@ -70,12 +69,9 @@ class Scene:
         """A column's label. One that no model uses is fetched from the data."""
         label = name if name in self.columns else backticked(name)
         if label not in self.columns:
-            frame = self.first.frame
-            source = self.first.origin.source_now(None, frame, check_given=False)
-            value = as_vector(
-                training_evaluator(source.data, source.caller or Caller()).evaluate(parse(label))
+            self.columns[label] = as_vector(
+                self.first.origin.on_fit_rows(label, self.first.frame, name)
             )
-            self.columns[label] = value if frame.rows is None else value.take(frame.rows)
         return label
 
     def _levels(self, name: str) -> Factor:
@@ -103,9 +99,7 @@ class Scene:
             places = np.linspace(
                 np.nanmin(self.positions[rows]), np.nanmax(self.positions[rows]), 200
             )
-            along = Numbers(
-                places, x.kind if isinstance(x, Numbers) and x.kind != "integer" else "double"
-            )
+            along = in_unit_of(x, places)
         given = {self.x: along}
         if self.by and self.by != self.x:
             given[self.by] = self.columns[self.by].take(rows[np.zeros(len(places), np.intp)])

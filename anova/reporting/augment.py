@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...formulae.columns import to_series
+from ...formulae.arrays import Ints
+from ...formulae.columns import Table, to_series, to_value
 from ...formulae.errors import DataError, RStyleError
-from ...formulae.evaluate import Memory
+from ...formulae.evaluate import Memory, column_name
+from ...formulae.foreign import foreign_series, is_foreign
 from ...formulae.frame import ModelFrame, NewData
 from ...formulae.inputs import NewRows
+from ...formulae.labels import match_labels
 from ...formulae.options import probability
 from ...formulae.parser import parse
 from ...formulae.syntax import Name
-from ...formulae.values import Matrix
+from ...formulae.values import Matrix, same_cells
 from ..diagnostics.influence import Influence
 from ..models.capabilities import HasFittedValues
 from ..models.fit import AnyFit, require
@@ -39,7 +42,7 @@ def augment(
     ----------
     model : Fit
     data : DataFrame, optional
-        The data that was fitted, to keep all of its columns.
+        The data that was fitted, to keep all of its columns. Its rows are matched by label.
     newdata : data frame or dict, optional
         Other rows, to get their predictions.
     se_fit, interval, conf_level : optional
@@ -79,17 +82,48 @@ def augment(
         added[".cooksd"], added[".std.resid"] = influence.cooks_distance(), influence.standardised()
     if data is None:
         return _variables(fit.frame).assign(**added)
-    if not isinstance(data, pd.DataFrame) or len(data) != fit.frame.data_length:
+    if not isinstance(data, pd.DataFrame):
         raise DataError(
-            "data must be the pandas data frame that was fitted. For others, use newdata=."
+            "data must be the pandas data frame that was fitted.", "For other rows, use newdata=."
         )
-    return (data if fit.frame.rows is None else data.iloc[fit.frame.rows]).assign(**added)
+    rows = _fitted_rows(data, fit.frame)
+    return data.iloc[rows].assign(**added).iloc[np.argsort(rows, kind="stable")]
+
+
+def _fitted_rows(data: pd.DataFrame, frame: ModelFrame) -> Ints:
+    """Where the fit's rows stand in `data`. Their values must bear the labels out."""
+    is_whole = len(data) == frame.data_length
+    in_order = frame.positions if is_whole else np.arange(len(frame))
+    is_relabelled = is_whole and not data.index.isin(frame.data_index).all()
+    if is_relabelled and _holds_fit(data, in_order, frame, every_column=True):
+        return in_order
+    cure = "Pass the table that was fitted, in any order. For other rows, use newdata=."
+    labels = frame.data_index if is_whole else frame.index
+    places = match_labels(data.index, labels, "data", "the fit", cure)
+    rows = in_order if places is None else places[in_order]
+    if not _holds_fit(data, rows, frame, every_column=False):
+        raise DataError("data has other values than the fit under the same row labels.", cure)
+    return rows
+
+
+def _holds_fit(data: pd.DataFrame, rows: Ints, frame: ModelFrame, every_column: bool) -> bool:
+    table = Table(data)
+    for label, fitted in frame.columns.items():
+        name = column_name(parse(label))
+        if (column := name and table.find(name)) is None:
+            if every_column:
+                return False
+        elif not same_cells(to_value(table.raw(column), column).take(rows), fitted):
+            return False
+    return True
 
 
 def _plain_frame(data: Any, index: pd.Index[Any]) -> pd.DataFrame:
     table = NewData(data, Memory()).table
+    columns = {name: table.raw(name) for name in table.names}
+    columns |= {name: foreign_series(c) for name, c in columns.items() if is_foreign(c)}
     return pd.DataFrame(
-        {name: np.broadcast_to(table.raw(name), len(index)) for name in table.names}, index
+        {name: np.broadcast_to(c, len(index)) for name, c in columns.items()}, index
     )
 
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
+from ...formulae.caller import Caller
 from ...formulae.errors import FormulaError, listing, plural, warn
 from ...formulae.inputs import Data
 from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
 from ...formulae.values import same_values
 from ..models.fit import AnyFit, Fit, require
 from ..models.linear.fit import LinearModel, read_call
-from ..models.origin import changed_since_fit
+from ..models.origin import changed_since_fit, names_in
 
 Scope: TypeAlias = str | Sequence[str] | AnyFit
 
@@ -54,14 +55,25 @@ def addable(terms: Sequence[Term], upper: Sequence[Term]) -> list[Term]:
     ]
 
 
-def widened(fit: LinearModel, extra: Sequence[Term], data: Data | None) -> LinearModel:
+def _names_of_fits(scope: object) -> Iterator[Mapping[str, object]]:
+    """A fit that serves as a scope lends its names the values that they had in it."""
+    for bound in scope.values() if isinstance(scope, Mapping) else [scope]:
+        if isinstance(bound, Fit):
+            fit = require(bound, LinearModel, "scope")
+            yield fit.origin.names_kept(fit.frame)
+
+
+def widened(
+    fit: LinearModel, extra: Sequence[Term], data: Data | None, scope: object
+) -> LinearModel:
     """The fit with these terms too, on the rows that are complete for all of them."""
     origin, terms = fit.origin, fit.model.terms
     present = set(map(frozenset, terms.terms))
     added = [term_text(term) for term in extra if frozenset(term) not in present]
     if not added and data is None and origin.source.caller is None:
         return fit
-    source = origin.source_now(data, fit.frame, check_given=True)
+    caller = Caller(*_names_of_fits(scope), *Caller.capture().namespaces)
+    source = origin.source_now(data, fit.frame, True, names_in(added), caller=caller)
     if not added:
         return fit
     text = f"{terms.response.label} ~ ({terms.formula.operands[1].label}) + {' + '.join(added)}"

@@ -224,7 +224,7 @@ def add1(
         raise FormulaError(
             'The scope has no term that the model lacks. Write one such as "~ . + z".'
         )
-    moves = Moves(widened(fit, added, data), criterion)
+    moves = Moves(widened(fit, added, data, scope), criterion)
     return moves.table(
         _heading("Single term additions", fit, scale), moves.additions(terms, added), test
     )

@@ -109,7 +109,7 @@ def step(
     way = way or ("backward" if scope is None else "both")
     terms = fit.model.terms
     lower, upper = _limits(terms, scope)
-    widest = widened(fit, [] if way == "backward" else upper, data)
+    widest = widened(fit, [] if way == "backward" else upper, data, scope)
     moves = Moves(widest, criterion)
 
     def visit(title: str, terms: Terms, change: str) -> Move:

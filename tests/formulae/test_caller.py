@@ -21,6 +21,7 @@ from rstyle.anova import (
     model_matrix,
     plot_fits,
     predict,
+    step,
     update,
 )
 
@@ -232,3 +233,27 @@ def test_rs_functions_of_a_whole_column_are_caught(d, term):
     with pytest.raises(DataError, match="whole column"):
         predict(fit, d.assign(x=d.z))
     assert predict(fit, {term: [2]}).iloc[0] == approx(coef(fit) @ [1, 2])
+
+
+def test_name_typed_in_a_refit_has_its_value_there(d):
+    fit, k = in_lambda(d, 3), 2  # noqa: F841
+    assert power(update(fit, ". ~ I(x^k)")) == 2
+    assert power(update(fit, "log(.) ~ . + z")) == power(update(fit, "~ .", subset="x > 1")) == 3
+    assert power(update(update(fit, "~ . + z"), "~ . - z")) == 3
+    assert list(coef(update(fit, "~ . - I(x^k)")).index) == ["(Intercept)"]
+    for refit in (
+        lambda: update(fit, ". ~ . + I(z^k)"),
+        lambda: update(fit, subset="x > k"),
+        lambda: add1(fit, "~ . + I(z^k)"),
+    ):
+        with pytest.raises(FormulaError, match="k has another value"):
+            refit()
+
+
+def test_selection_keeps_the_names_of_its_fits(d):
+    def chosen(j):
+        return step(lm("y ~ 1", d), "~ I(x^j)", trace=0)
+
+    j = 3  # noqa: F841
+    assert power(update(chosen(2), "~ . + z")) == 2
+    assert power(step(lm("y ~ 1", d), in_lambda(d, 2), trace=0)) == 2

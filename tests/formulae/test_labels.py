@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from rstyle.anova import DataError, coef, fitted, lm, model_matrix, predict, residuals
+from rstyle.anova import DataError, augment, coef, fitted, lm, model_matrix, predict, residuals
 from rstyle.anova.models.fit import inside
 from rstyle.formulae.labels import lined_up, match_labels
 
@@ -167,3 +167,28 @@ def test_more_values_for_a_fits_rows(d):
     for given in (d.w.head(6), [1, 2]):
         with pytest.raises(DataError, match=r"\d values"):
             fit.origin.on_fit_rows(given, fit.frame, "w")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda d: d.sort_values("z"), lambda d: d.dropna()[::-1], lambda d: d.reset_index(drop=True)],
+)
+def test_augment_matches_rows(d, change):
+    d["x"] = d.x.mask(d.index == 3)
+    given = change(d)
+    table = augment(lm("y ~ x + a", d), given)
+    assert list(table.index) == list(given.dropna().index)
+    assert (table[".fitted"] + table[".resid"]).tolist() == approx(table.y.tolist())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda d: d.sort_values("z").set_axis(d.index),
+        lambda d: d[::-1].reset_index(drop=True),
+        lambda d: d.head(5),
+    ],
+)
+def test_augment_refuses_other_rows(d, change):
+    with pytest.raises(DataError, match="newdata="):
+        augment(lm("y ~ x", d), change(d))

@@ -16,13 +16,17 @@ from pytest import approx
 from rstyle.anova import (
     DataError,
     RStyleError,
+    anova,
     augment,
     coef,
+    drop1,
     fitted,
     lm,
     model_matrix,
     nobs,
+    plot_fits,
     predict,
+    summary,
 )
 from rstyle.formulae.columns import to_series, to_value
 
@@ -226,3 +230,38 @@ def test_text_with_a_level_for_each_row(d):
         lm("y ~ .", d.assign(town=list("abcdefghijkl")))
     with pytest.raises(DataError, match=r"as\.Date\(day\)"):
         lm("y ~ day", d.assign(day=[f"2020-01-{n + 10}" for n in range(12)]))
+
+
+@pytest.mark.parametrize("gap", [10, 1, 0.125])
+@pytest.mark.parametrize("right", ["t", "t * a", "t * z", "a/t", "0 + t + a", "t + x + z"])
+def test_close_times_fit_as_the_elapsed_time_does(d, gap, right):
+    start = pd.Timestamp("2024-06-01 12:00", tz=ZONE)
+    elapsed = d.assign(t=d.x * gap)
+    stamped = d.assign(t=start + pd.to_timedelta(elapsed.t, "s"))
+    fit, expected = lm(f"y ~ {right}", stamped), lm(f"y ~ {right}", elapsed)
+    assert coef(fit).isna().tolist() == coef(expected).isna().tolist()
+    assert predict(fit, stamped).tolist() == approx(fitted(expected).tolist(), abs=1e-5)
+    for table in (drop1, anova) if right[0] != "0" else ():
+        got, wanted = (table(each).to_frame().iloc[:, :2].to_numpy() for each in (fit, expected))
+        assert got == approx(wanted, rel=1e-4, nan_ok=True)
+
+
+def test_coefficients_of_close_times_count_from_1970(d):
+    fit = lm("y ~ t", d.assign(t=pd.to_datetime(1_700_000_000 + 10 * d.x, unit="s")))
+    slope, intercept = np.polyfit(10 * d.x, d.y, 1)
+    assert coef(fit).tolist() == approx([intercept - 1.7e9 * slope, slope], rel=1e-12)
+    assert summary(fit)["t value"]["t"] == approx(summary(lm("y ~ x", d))["t value"]["x"])
+
+
+def test_constant_time_has_no_slope(d):
+    assert np.isnan(coef(lm("y ~ t", d.assign(t=pd.Timestamp("2024-06-01 12:00"))))["t"])
+
+
+def test_plots_give_functions_local_times(hourly):
+    def hour(t):
+        return t.dt.hour
+
+    fit = lm("y ~ hour(t)", hourly)
+    drawn = plot_fits(fit).axes[0].lines
+    line = max(drawn, key=lambda line: len(line.get_xdata()))
+    assert line.get_ydata()[0] == approx(fitted(fit).iloc[0])
