@@ -30,6 +30,7 @@ from .values import Factor, Numbers, Value, as_floats, match_levels, same_values
 _WINDOW_ENTRIES = 2**19  # a few megabytes, so that a window stays in the processor's cache
 _WIDEST_WINDOW_ENTRIES = 2**23
 _SMALL_ENTRIES = 2**13
+_OTHER = " (in the other design)"  # no label can end so
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +67,7 @@ class Design:
         because they can stand in for the intercept.
         """
         shares = {
-            label: float(np.std(value.values) / max(np.abs(value.values).max(), 1))
+            label: _spread_over_size(value.values, label)
             for label, value in self.values.items()
             if isinstance(value, Numbers) and value.is_moment
         }
@@ -193,13 +194,23 @@ class Design:
         for label in {part.variable for term in other.terms for part in term.parts}:
             value = other.values[label]
             shared = label in values and same_values(values[label], value)
-            renamed[label] = label if shared else label + "\0"
+            renamed[label] = label if shared else label + _OTHER
             values.setdefault(renamed[label], value)
         added = [
             CodedTerm(tuple(part._replace(variable=renamed[part.variable]) for part in term.parts))
             for term in other.terms
         ]
         return Design(Layout((*self.terms, *added)), values, self.length)
+
+
+def _spread_over_size(times: Floats, label: str) -> float:
+    share = float(np.std(times - times[0]) / max(np.abs(times).max(), 1))
+    if 0 < share < limits.TIME_SPREAD:
+        raise DataError(
+            f"The times in {label} are too close together to be counted from 1970.",
+            "Use a column of elapsed time, as in (t - t.min()).dt.total_seconds().",
+        )
+    return share
 
 
 def _stretches(length: int, width: int) -> Iterator[slice]:

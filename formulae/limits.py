@@ -9,3 +9,4 @@ FACTOR_LEVELS = 50_000
 ORDERED_LEVELS = 500
 SEQUENCE_LENGTH = 50_000_000
 MATRIX_ENTRIES = 500_000_000
+TIME_SPREAD = 1e-12  # the least standard deviation of times, over their distance from 1970

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from ...formulae.columns import Table
 from ...formulae.errors import RStyleError, listing
-from ...formulae.inputs import Contrasts, Data, Subset, Weights
+from ...formulae.inputs import Contrasts, Data, Labels, Subset, Weights
 from ...formulae.parser import parse, parse_formula
 from ...formulae.syntax import Brackets, Chain, Node
 from ...formulae.terms import model_terms
@@ -68,8 +71,8 @@ def update(
         old.function,
         text,
         source,
-        old.subset if subset is None else subset,
-        old.weights if weights is None else weights,
+        _carried_over(old.subset, fit.frame.data_index, data) if subset is None else subset,
+        _carried_over(old.weights, fit.frame.data_index, data) if weights is None else weights,
         old.contrasts if contrasts is None else contrasts,
     )
     inherited = {"subset": subset is None, "weights": weights is None}
@@ -81,6 +84,19 @@ def update(
         table = None if source.data is None else Table(source.data)
         new = with_contrasts_for(model_terms(text, table), new)
     return Fit(fit.refit(new, fit.options | options))
+
+
+def _carried_over(given: Weights | None, labels: Labels, data: Data | None) -> Weights | None:
+    """An array of weights, or a mask, stays with its rows if `data` has them in another order."""
+    if given is None or isinstance(given, str | pd.Series | pd.DataFrame) or data is None:
+        return given
+    now = Table(data).index
+    is_reordered = now is not None and not now.equals(labels) and now.isin(labels).all()
+    return (
+        pd.Series(np.ravel(np.asarray(given)), labels)
+        if is_reordered and len(given) == len(labels)
+        else given
+    )
 
 
 def _sources_of_names(old: Chain, change: str | None, text: str) -> tuple[set[str], set[str]]:

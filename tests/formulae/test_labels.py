@@ -5,7 +5,17 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from rstyle.anova import DataError, augment, coef, fitted, lm, model_matrix, predict, residuals
+from rstyle.anova import (
+    DataError,
+    augment,
+    coef,
+    fitted,
+    lm,
+    model_matrix,
+    predict,
+    residuals,
+    update,
+)
 from rstyle.anova.models.fit import inside
 from rstyle.formulae.labels import lined_up, match_labels
 
@@ -192,3 +202,8 @@ def test_augment_matches_rows(d, change):
 def test_augment_refuses_other_rows(d, change):
     with pytest.raises(DataError, match="newdata="):
         augment(lm("y ~ x", d), change(d))
+
+
+def test_array_of_weights_stays_with_its_rows_in_a_refit(d):
+    fit = lm("y ~ x", d, weights=d.w.to_numpy(), subset=(d.z > 1).tolist())
+    assert estimates(update(fit, data=d.sort_values("z"))) == approx(estimates(fit))

@@ -265,3 +265,11 @@ def test_plots_give_functions_local_times(hourly):
     drawn = plot_fits(fit).axes[0].lines
     line = max(drawn, key=lambda line: len(line.get_xdata()))
     assert line.get_ydata()[0] == approx(fitted(fit).iloc[0])
+
+
+def test_times_too_close_to_count_from_1970_are_refused(d):
+    d["t"] = pd.Timestamp("2024-06-01") + pd.to_timedelta(10 * d.x, "us")
+    with pytest.raises(DataError, match="elapsed time"):
+        lm("y ~ t", d)
+    elapsed = d.assign(t=(d.t - d.t.min()).dt.total_seconds())
+    assert coef(lm("y ~ t", elapsed))["t"] == approx(1.12133e5, rel=1e-5)
