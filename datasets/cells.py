@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -13,12 +14,13 @@ from numpy.typing import NDArray
 
 from ..formulae.arrays import Ints
 from ..formulae.errors import DataError, quoted, warn
+from .settings import Settings
 
 Column: TypeAlias = NDArray[Any]
 
-MISSING = ("", "NA")
 # Among numbers these can only mean "missing"; among labels they are labels.
 _MISSING_NUMBER = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "—", "–"}
+_WHOLE = re.compile("[-+]?[0-9]{1,40}")
 _LOGICALS = {"TRUE": True, "FALSE": False, "T": True, "F": False}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _INVISIBLE = str.maketrans("\u00a0\u202f\u2009", "   ", "\ufeff\u200b")
@@ -54,16 +56,41 @@ def looks_numeric(cell: str) -> bool:
     return bool(_NUMBER["."].fullmatch(cell) or _NUMBER[","].fullmatch(cell))
 
 
+def looks_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING_NUMBER
+
+
+def as_number(cell: str, marks: str = ".,") -> float:
+    """The number under the first decimal mark that makes it one, or NaN."""
+    for mark in marks:
+        if _NUMBER[mark].fullmatch(cell):
+            return float(cell.translate(_PLAIN[mark]))
+    return math.nan
+
+
 def evident_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell proves to be in use: 1,5 does, but 1,500 does not."""
     return {marks.pop() for marks in map(_marks, cells) if len(marks) == 1}
 
 
-def convert(column: pd.Series[Any], lines: Ints, name: str, decimal: str | None) -> Column:
-    """A column that pandas could not read as plain numbers."""
-    codes, raw = column.array.factorize()
-    cells = [clean(str(cell)) for cell in raw.tolist()]
-    present = [cell for cell in cells if cell.lower() not in _MISSING_NUMBER and cell]
+def cell_text(value: object) -> str:
+    """A cell as text. A sheet's cells can also be numbers, logicals and dates."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return clean(str(value))
+
+
+def convert(column: pd.Series[Any], lines: Ints, name: str, settings: Settings) -> Column:
+    """Numbers if every cell is one, else logicals if every cell is one, else labels."""
+    codes, distinct = column.array.factorize()
+    raw = np.asarray(distinct).tolist()
+    cells = ["" if cell in settings.missing else cell for cell in map(cell_text, raw)]
+    # The numbers in a sheet have no decimal mark to doubt.
+    written = [
+        cell
+        for cell, value in zip(cells, raw)
+        if cell and not looks_missing(cell) and not isinstance(value, float)
+    ]
 
     def spread(values: list[Any], dtype: type) -> Column:
         return np.asarray(np.array([*values, None], dtype)[codes])
@@ -71,18 +98,29 @@ def convert(column: pd.Series[Any], lines: Ints, name: str, decimal: str | None)
     def line_of(cell: str) -> int:
         return int(lines[(codes == cells.index(cell)).argmax()])
 
-    if all(map(looks_numeric, present)):
-        mark = _decimal_mark(present, name, decimal, line_of)
-        numbers = [
-            float(cell.translate(_PLAIN[mark])) if _NUMBER[mark].fullmatch(cell) else None
-            for cell in cells
-        ]
-        return spread(numbers, float)
-    words = {cell.upper() for cell in present}
-    if words <= {"TRUE", "FALSE"} or set(present) == {"T", "F"}:
+    if all(map(looks_numeric, written)):
+        mark = _decimal_mark(written, name, settings.decimal, line_of)
+        if any(map(_is_too_long_for_float, written)) and all(map(is_whole, written)):
+            return spread([int(cell) if is_whole(cell) else None for cell in cells], object)
+        numbers = spread(
+            [v if isinstance(v, float) else as_number(c, mark) for c, v in zip(cells, raw)], float
+        )
+        codes_for_missing = [as_number(cell, mark + ".") for cell in settings.missing]
+        return np.where(np.isin(numbers, codes_for_missing), np.nan, numbers)
+    present = {cell for cell in cells if cell and not looks_missing(cell)}
+    if {cell.upper() for cell in present} <= {"TRUE", "FALSE"} or present == {"T", "F"}:
         return spread([_LOGICALS.get(cell.upper()) for cell in cells], object)
     _warn_of_letter_case(cells, name)
-    return spread([None if cell in MISSING else cell for cell in cells], object)
+    return spread([cell or None for cell in cells], object)
+
+
+def is_whole(cell: str) -> bool:
+    return bool(_WHOLE.fullmatch(cell))
+
+
+def _is_too_long_for_float(cell: str) -> bool:
+    """Rounding would merge IDs that differ in their last digits."""
+    return len(cell) > 15 and is_whole(cell) and int(cell) != float(cell)
 
 
 def _decimal_mark(
@@ -102,14 +140,15 @@ def _decimal_mark(
     if decimal is None and unclear is not None and "," in "".join(cells):
         raise DataError(
             f'Line {line_of(unclear)} has "{unclear}" in column {name}: is the comma a decimal '
-            "mark "
-            'or a thousands separator? Say which with decimal="," or decimal="." (--decimal on '
-            "the command line)."
+            "mark or a thousands separator?",
+            'Name the decimal mark, with decimal="," or decimal=".".',
         )
     return decimal or "."
 
 
 def _warn_of_letter_case(cells: list[str], name: str) -> None:
+    if len(set(map(str.casefold, cells))) == len(set(cells)):
+        return
     spellings: dict[str, dict[str, None]] = {}
     for cell in cells:
         spellings.setdefault(cell.casefold(), {})[cell] = None
