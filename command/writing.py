@@ -32,4 +32,7 @@ def save_plot(draw: Callable[[], Any], path: str) -> None:
     import matplotlib
 
     matplotlib.use("agg")
-    draw().savefig(path, dpi=150)
+    try:
+        draw().savefig(path, dpi=150)
+    except (ValueError, OSError) as error:
+        raise RStyleError(f"The plot was not saved. {error}") from error

@@ -1,5 +1,9 @@
 """The command line."""
 
+import io
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +11,7 @@ from pytest import approx
 
 from rstyle.anova import anova, compare_models, lm
 from rstyle.cli import main
+from rstyle.messages import for_command
 
 LECTURE = "Velocity ~ Load", "Velocity ~ Load + TreeF", "Velocity ~ Load * TreeF"
 
@@ -128,3 +133,65 @@ def test_file_wins_over_a_classic_table_but_not_over_the_lectures(run, tmp_path)
         (tmp_path / name).write_text("speed,dist\n1,2\n2,5\n3,5\n4,9\n")
     assert "on 2 degrees" in run("summary", "cars", "dist ~ speed")[1]
     assert "on 16 degrees" in run("summary", "fat", "Percent.Fat ~ Age")[1]
+
+
+def test_subset_may_start_with_a_minus(run):
+    assert "on 14 degrees" in run("summary", "fat", "Percent.Fat ~ Age", "--subset", "-c(1,2)")[1]
+
+
+def test_workbook_and_standard_input(run, d, monkeypatch):
+    with pd.ExcelWriter("book.xlsx") as book:
+        d.head(5).to_excel(book, sheet_name="Pilot", index=False)
+        d.to_excel(book, sheet_name="Main", index=False)
+    expected = (0, f"{anova(lm('y ~ x', d))}\n", "")
+    assert run("anova", "book.xlsx", "y ~ x", "--sheet", "Main") == expected
+    assert "choose one with --sheet." in run("anova", "book.xlsx", "y ~ x")[2]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(d.to_string().encode())))
+    assert run("anova", "-", "y ~ x") == expected
+
+
+def test_readers_options_and_their_names(run, tmp_path):
+    (tmp_path / "bare.txt").write_text("1 2\n2 -99\n3 5\n4 9\n5 9\n")
+    assert "say --no-header." in run("summary", "bare.txt", "V2 ~ V1")[2]
+    assert (
+        "on 2 degrees"
+        in run("summary", "bare.txt", "V2 ~ V1", "--no-header", "--na-strings", "-99")[1]
+    )
+    assert "--skip must be" in run("summary", "bare.txt", "V2 ~ V1", "--skip", "-1")[2]
+    assert "--sep does not apply" in run("summary", "cars", "dist ~ speed", "--sep", ";")[2]
+    assert 'mean "mtcars"' in run("summary", "mtcar", "mpg ~ wt")[2]
+
+
+@pytest.mark.parametrize(
+    ("message", "reworded"),
+    [
+        ('Give start={"k": 0.1, "a": 2}.', "Give --start k=0.1 --start a=2."),
+        ('It has "skip=2". Say skip=3.', 'It has "skip=2". Say --skip 3.'),
+        ("Lost. Centre it, or pass a smaller tol=, such as tol=1e-12.", "Lost. Centre it."),
+        ("No predictor. Name a column with x=.", "No predictor."),
+    ],
+)
+def test_messages_name_the_commands_options(message, reworded):
+    assert for_command(message, ["start", "skip"]) == reworded
+
+
+def test_table_is_printed_though_the_plot_fails(run, tmp_path):
+    (tmp_path / "taken.png").mkdir()
+    status, out, err = run("anova", "cars", "dist ~ speed", "--plot", "taken.png")
+    assert (status, "Residuals" in out, "plot was not saved" in err) == (1, True, True)
+
+
+def test_ctrl_c_is_quiet(run, monkeypatch):
+    def interrupt(args):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("rstyle.reading.read_data", interrupt)
+    assert run("anova", "cars", "dist ~ speed") == (130, "", "")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe differently")
+def test_closed_pipe_is_quiet():
+    command = [sys.executable, "-m", "rstyle", "anova", "cars", "dist ~ speed"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
