@@ -7,6 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from . import latex
 from .blocks import Block, Code, Grid, Math, Sentence, Title
 from .numbers import STAR_LEGEND
 
@@ -155,16 +156,8 @@ class Markdown(Markup):
 class Latex(Markup):
     """Plain LaTeX, with no package needed."""
 
-    _SPECIAL = str.maketrans(
-        {character: "\\" + character for character in "&%$#_{}"}
-        | {"~": r"$\sim$", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"}
-        | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-        | {"[": "{[}", "]": "{]}", "*": "{*}", "`": r"\textasciigrave{}"}
-        | {"'": r"\textquotesingle{}"}
-    )
-
     def escape(self, text: str) -> str:
-        return text.translate(self._SPECIAL).replace("--", "-{}-")
+        return latex.escape(text)
 
     def paragraph(self, text: str) -> str:
         return r"\noindent " + text
@@ -179,7 +172,4 @@ class Latex(Markup):
         return rf"\texttt{{{self.escape(text)}}}"
 
     def table(self, header: list[str], body: list[list[str]], sides: str) -> str:
-        first, *rest = (" & ".join(cells) + r" \\" for cells in (header, *body))
-        rule = r"\hline"
-        lines = [rf"\noindent\begin{{tabular}}{{{sides}}}", rule, first, rule, *rest, rule]
-        return "\n".join([*lines, r"\end{tabular}"])
+        return latex.tabulars(header, body, sides)
