@@ -81,7 +81,8 @@ def _find_separator(top: str, settings: Settings) -> str:
         return mark
     words = list(first_rows(delimited(bare, SPACES, settings), "\t").values())
     is_divided = usual(map(len, words)) > 1
-    has_numbers = any(looks_numeric(cell) for row in words[1:] for cell in row)
+    data = words if settings.header is False else words[1:]
+    has_numbers = any(looks_numeric(cell) for row in data for cell in row)
     is_marked = any(2 * score[1] > len(words) for score in scores.values())
     if is_divided and not is_marked and (has_numbers or '" "' in bare):
         return mark if _is_one_column_of_labels(words, bare) else SPACES
