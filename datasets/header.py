@@ -40,6 +40,8 @@ class Header:
             cure = "If it is a note, delete it. If values are missing, mark each with NA."
         elif all(len(row) == self.width + 1 for row in self.sample.values()):
             cure += " If each line starts with the row's name, say so with row_names=1."
+        elif line in self.sample and not any(map(looks_numeric, cells)):
+            cure += f" If the table starts on this line, say skip={line - 1}."
         raise DataError(
             f"Line {line} has {plural(len(cells), 'cell')}, but the table has "
             f'{plural(self.width, "column")}: "{" | ".join(cells)[:60]}".',
@@ -99,7 +101,8 @@ def _below_titles(rows: Rows) -> int:
         if _holds_data(cells[at], cells[at + 1 :]):
             break
         fuller = filled(cells[at]) > filled(cells[start]) and filled(cells[at]) >= full
-        after_gap = lines[at] > lines[at - 1] + 1 and filled(cells[at]) >= filled(cells[start])
+        enough = filled(cells[start]) if len(cells[at]) == len(cells[start]) else full
+        after_gap = lines[at] > lines[at - 1] + 1 and filled(cells[at]) >= enough
         if (fuller or after_gap) and any(map(looks_numeric, cells[at + 1])):
             return at
     if start and cells[start - 1] == cells[start - 1][:1] and len(cells[start]) == 2:
@@ -120,7 +123,8 @@ def _are_row_names(body: list[list[str]], separator: str, quoted: bool) -> bool:
     is_lone_column = len(body[0]) == 2
     if all(cell.isdecimal() for cell in firsts):
         least, most = min(map(int, firsts)), max(map(int, firsts))
-        if separator == ",":  # 12,5 may be one number
+        has_points = any("." in cell and looks_numeric(cell) for row in body for cell in row)
+        if separator == "," and not has_points:  # 12,5 may be one number
             return (least, most) == (1, len(body)) and not is_lone_column
         return most <= 2 * len(body) or most - least == len(body) - 1
     if any(map(looks_numeric, firsts)):

@@ -29,6 +29,7 @@ def split_table(text: str, separator: str | None, settings: Settings) -> tuple[s
     """The text with one character between its cells, that character, and the header."""
     skipped = min(settings.skip or 0, len(text))
     text = "\n" * skipped + "".join(text.split("\n", skipped)[skipped:])
+    text = text.removesuffix("\x1a")  # DOS ended its files so
     top = _top(text, skipped + SAMPLE_ROWS)
     tidied = _FURNITURE.sub("", top.removeprefix("\ufeff"))
     if tidied != top:
@@ -90,6 +91,16 @@ def _find_separator(top: str, settings: Settings) -> str:
         with suppress(DataError):
             if _is_better(reading(SPACES), marked, settings):
                 return SPACES
+    if (
+        failure
+        and mark == settings.decimal
+        and not is_divided
+        and words
+        and mark not in words[0][0]
+    ):
+        with suppress(DataError):
+            if all(looks_numeric(row[0]) for row in reading(";").sample.values()):
+                return ";"  # one column, whose commas are decimal marks
     if failure:
         raise failure
     if marked and marked.width == 1 and is_divided and len(set(map(len, words))) == 1:

@@ -105,6 +105,7 @@ def test_numbers_are_read_exactly(read):
         ('x,g\n1,"a\nb"\n2,c,d\n3,e\n', "Line 4 has 3 cells"),
         ("x,y\n" + "1,2\n" * 600 + "3\n", "Line 602 has 1 cell"),
         ("x,y\n" + "1,2\n" * 600 + "3,4,5\n", "Line 602 has 3 cells"),
+        ("By,Bob\nRun,7\n\nx,y,z\n1,2,3\n3,4,5\n", "skip=3"),
         ("x,y\n", "no data"),
         ("", "empty"),
         (b"PK\x03\x04\x00\x00\xff\x81\x00\x01", "not text"),
