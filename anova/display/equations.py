@@ -12,7 +12,7 @@ def coefficient_text(value: float, digits: int) -> str:
         return f"{value + 0.0:g}"
     magnitude = math.floor(math.log10(abs(value)))
     if not -5 < magnitude < 9:
-        return f"{value:.{max(digits, 1)}e}"
+        return f"{value:.{min(max(digits, 1), 16)}e}"
     return f"{value:.{max(digits, digits - 1 - magnitude)}f}"
 
 

@@ -5,22 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import singledispatch
 
+import numpy as np
 import pandas as pd
 
-from ...formulae.layout import Product
+from ...formulae.arrays import Floats
 from ...formulae.options import whole_number
 from ...formulae.parser import parse
-from ...formulae.syntax import Call, Chain, Name, Node, Unary
-from ...formulae.values import Matrix, as_labelled
+from ...formulae.syntax import Name
+from ...formulae.values import as_labelled
 from ..display.blocks import Block, Code, Sentence
 from ..display.equations import coefficient_text, linear_combination
 from ..display.views import View
 from ..inference.grid import ReferenceGrid
-from ..models.capabilities import HasDesign, Parametric, refusal
+from ..models.capabilities import HasFittedValues, PredictsFromDesign, refusal
 from ..models.fit import AnyFit, require
 from ..models.nonlinear.fit import CurveModel
+from .expansion import bare, expansion
 
-_MOST_SHOWN = 30
+_MOST_SHOWN, _MOST_DIGITS = 30, 17
+_CANCELLATION = 1e-14  # the share of a sum's terms that a calculator may lose
 
 
 class Equations(View, Mapping[str, str]):
@@ -69,14 +72,16 @@ class Equations(View, Mapping[str, str]):
         return [*items[:_MOST_SHOWN], *([Sentence([more])] if len(items) > _MOST_SHOWN else [])]
 
 
-def equations(model: AnyFit, digits: int = 2) -> Equations:
+def equations(model: AnyFit, digits: int | None = None) -> Equations:
     """The fitted equation for each combination of factor levels in the data.
 
     Parameters
     ----------
     model : Fit
-    digits : int
+    digits : int, optional
         Decimals for each coefficient, or more where that would show fewer significant figures.
+        By default 2, or as many as it takes for the equation to give the fitted values to a
+        twentieth of the residual standard error.
 
     Returns
     -------
@@ -95,90 +100,71 @@ def equations(model: AnyFit, digits: int = 2) -> Equations:
     Gender = F:  Percent.Fat = 15.07 + 0.34 * Age
     Gender = M:  Percent.Fat = 5.28 + 0.34 * Age
     """
-    return equations_of(
-        require(model, Parametric, "equations"), whole_number("digits", digits, 1, 15)
-    )
+    given = None if digits is None else whole_number("digits", digits, 1, _MOST_DIGITS)
+    return equations_of(require(model, HasFittedValues, "equations"), given)
 
 
 @singledispatch
-def equations_of(fit: Parametric, digits: int) -> Equations:
+def equations_of(fit: HasFittedValues, digits: int | None) -> Equations:
     raise refusal(fit, "a linear model or a curve", "equations")
 
 
 @equations_of.register
-def _of_curve(fit: CurveModel, digits: int) -> Equations:
+def _of_curve(fit: CurveModel, digits: int | None) -> Equations:
+    if digits is None:
+        reach = np.max([np.abs(slopes).max(axis=0) for _, slopes in fit.slopes()], axis=0)
+        digits = _digits_needed(fit, fit.coefficients[None], reach, least=3) - 1
     table = pd.DataFrame([fit.coefficients], [""], fit.names)
     return Equations(fit.frame.response_label, [{}], [_filled_in(fit, digits)], table)
 
 
 @equations_of.register
-def _of_design(fit: HasDesign, digits: int) -> Equations:
-    design, response = fit.model.design, fit.frame.response_label
+def _of_design(fit: PredictsFromDesign, digits: int | None) -> Equations:
+    design, terms = fit.model.design, fit.model.terms
     variables = {node.label: fit.frame.variables[node.label] for node in fit.explanatory}
     grid = ReferenceGrid(fit, whole=variables | design.factors)
     codes = {
         label: as_labelled(grid.settings[label]).codes[places]
         for label, places in grid.occupied(list(design.factors)).items()
     }
-    cells = list(zip(*codes.values())) or [()]
     shares = design.layout.coding(codes) * fit.estimates.values_or_0
-    expansions = pd.DataFrame([_expanded(product, fit) for product in design.products]).fillna(0)
-    slopes = shares @ expansions.to_numpy(float)[design.product_of]
-    names = list(expansions.columns)
+    for centred in (False, True):  # plain powers of a large x can cancel beyond any digits
+        names, weights, reach = expansion(fit, centred)
+        slopes = shares @ weights
+        if (_CANCELLATION * np.abs(slopes) @ reach).max() <= _tolerance(fit):
+            break
+    digits = digits or _digits_needed(fit, slopes, reach, least=2)
     order = sorted(range(len(names)), key=lambda at: bool(names[at]))  # the constant comes first
-    offsets = [(None, _bare(fit.model.terms.variables[label])) for label in fit.model.terms.offsets]
+    offsets = [(None, bare(terms.variables[label])) for label in terms.offsets]
     sides = [
         linear_combination([*((row[at], names[at]) for at in order if row[at]), *offsets], digits)
-        for row in slopes
+        for row in slopes.tolist()
     ]
     groups = [
-        {k: f.levels[at] for (k, f), at in zip(design.factors.items(), cell)} for cell in cells
-    ]
+        {k: f.levels[at] for (k, f), at in zip(design.factors.items(), cell)}
+        for cell in zip(*codes.values())
+    ] or [{}]
     labels = [":".join(group.values()) for group in groups]
-    return Equations(
-        response,
-        groups,
-        sides,
-        pd.DataFrame(slopes, labels, [name or "(Intercept)" for name in names]),
-    )
+    table = pd.DataFrame(slopes, labels, [name or "(Intercept)" for name in names])
+    return Equations(fit.frame.response_label, groups, sides, table)
 
 
-def _bare(node: Node) -> str:
-    """`I(x^2)` is written x^2, and `I(x - 1)` is written (x - 1)."""
-    if not (isinstance(node, Call) and node.function in ("I", "offset")):
-        return node.label
-    inner = node.arguments[0]
-    is_loose = isinstance(inner, Unary) or (isinstance(inner, Chain) and inner.operators != ("^",))
-    return f"({inner.label})" if is_loose else inner.label
+def _tolerance(fit: HasFittedValues) -> float:
+    """How far a printed equation may miss a fitted value. A perfect fit gets R's seven digits."""
+    most_precise = np.sqrt(np.min(fit.error_variances(None, None)))
+    floor = 1e-7 * (np.ptp(fit.frame.response) or np.abs(fit.frame.response).max())
+    noise = min(fit.sigma, most_precise)
+    return float(noise / 20 if noise > 1e-3 * floor else floor)
 
 
-def _expanded(product: Product, fit: HasDesign) -> dict[str, float]:
-    """A product of numeric columns, as multiples of things that a reader can compute."""
-    order, total = fit.model.terms.predictors, {"": 1.0}
-    for label, column in sorted(product, key=lambda piece: order.index(piece[0])):
-        total = {
-            " * ".join(filter(None, (name, other))): share * weight
-            for name, share in total.items()
-            for other, weight in _written_out(label, column, fit).items()
-        }
-    return total
-
-
-def _written_out(label: str, column: int, fit: HasDesign) -> dict[str, float]:
-    """One numeric column. A column of poly() is turned into plain powers."""
-    node, value = fit.model.terms.variables[label], fit.model.design.values[label]
-    if not isinstance(value, Matrix):
-        return {_bare(node): 1}
-    if isinstance(node, Call) and node.function == "poly" and value.names[0] == "1":
-        x = (
-            node.arguments[0].label
-            if isinstance(node.arguments[0], Name | Call)
-            else f"({node.arguments[0].label})"
-        )
-        powers = ["", x, *(f"{x}^{power}" for power in range(2, column + 2))]
-        recurrence = fit.frame.memory.states[label].get("0")
-        return dict(zip(powers, recurrence.in_powers()[column])) if recurrence else {powers[-1]: 1}
-    return {f"{label}[, {column + 1}]" if len(value.names) > 1 else label: 1}
+def _digits_needed(fit: HasFittedValues, coefficients: Floats, reach: Floats, least: int) -> int:
+    """`reach` is the most that each coefficient is multiplied by, in any row."""
+    tolerance = _tolerance(fit)
+    for digits in range(least, _MOST_DIGITS):
+        shown = [[float(coefficient_text(v, digits)) for v in row] for row in coefficients.tolist()]
+        if not (np.abs(shown - coefficients) @ reach).max(initial=0) > 0.9 * tolerance:
+            return digits
+    return _MOST_DIGITS
 
 
 def _filled_in(fit: CurveModel, digits: int) -> str:

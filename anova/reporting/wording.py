@@ -1,12 +1,16 @@
-"""The question that a comparison asks, worked out from the structure of the terms under test."""
+"""The question that a comparison asks, worked out from the structure of the terms under test.
+
+A sentence such as "the slopes differ" is used only where the reduced model is wrong in no other
+way that the new terms could make up for. Anything else gets a general sentence.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...formulae.errors import listing
-from ...formulae.syntax import Name
+from ...formulae.syntax import Call, Chain, Name, Number
 from ...formulae.terms import Term
 from ...formulae.values import Matrix
 from ..models.least_squares import LeastSquares
@@ -31,7 +35,7 @@ def terms_only_in(fit: LinearModel, other: LinearModel) -> list[Term]:
 
 def wording_for(reduced: LeastSquares, full: LeastSquares) -> Wording:
     if isinstance(reduced, LinearModel) and isinstance(full, LinearModel):
-        if reduced.model.terms.offsets != full.model.terms.offsets:
+        if reduced.model.terms.offsets or full.model.terms.offsets:
             return _GENERAL
         return _Change(reduced, full).wording() or _GENERAL
     extra = [name for name in full.names if name not in reduced.names]
@@ -49,6 +53,7 @@ class _Change:
         self.y = full.frame.response_label
         self.added, self.removed = terms_only_in(full, reduced), terms_only_in(reduced, full)
         self.factors = {*full.model.design.factors, *reduced.model.design.factors}
+        self.values = {**reduced.model.design.values, **full.model.design.values}
         self.variables = reduced.model.terms.variables | full.model.terms.variables
 
     def sources(self, labels: Sequence[str]) -> list[str]:
@@ -57,25 +62,31 @@ class _Change:
         nodes = (node for label in labels for node in self.variables[label].walk())
         return list(dict.fromkeys(node.label for node in nodes if node.label in columns))
 
-    def allowing_for(self, *about: str) -> str:
-        others = [
-            name
-            for name in self.sources(self.reduced.model.terms.predictors)
-            if name not in self.sources(about)
+    def terms_using(self, *labels: str) -> list[Term]:
+        """The reduced model's terms that draw on the columns of every one of these variables."""
+        return [
+            term
+            for term in self.reduced.model.terms.terms
+            if all(set(self.sources(term)) & set(self.sources([label])) for label in labels)
         ]
+
+    @property
+    def allowing_for(self) -> str:
+        others = self.sources(self.reduced.model.terms.predictors)
         return f", after allowing for {listing(others)}" if others else ""
 
     def wording(self) -> Wording | None:
-        mine, theirs = self.reduced.model.terms, self.full.model.terms
-        if not self.added and not self.removed and theirs.intercept and not mine.intercept:
+        if not _has_constant(self.reduced):
+            # Through the origin, any new term can stand in for the intercept that is missing.
+            if self.added or self.removed:
+                return None
             return Wording("Does the intercept differ from 0?", "the intercept differs from 0")
         if curved := self.curvature():
             return curved
-        if self.removed or not self.added or mine.intercept != theirs.intercept:
+        if self.removed or not self.added:
             return None
-        if len(self.added) == 1:
-            return self.one_term(self.added[0])
-        return self.separate_lines() or self.several_terms()
+        specific = self.one_term(self.added[0]) if len(self.added) == 1 else self.separate_lines()
+        return specific or self.several_terms()
 
     def curvature(self) -> Wording | None:
         """Terms in one covariate, which the reduced model has already, give way to richer ones."""
@@ -83,47 +94,70 @@ class _Change:
         if not self.added or any(len(term) > 1 for term in changed):
             return None
         x = self.sources([term[0] for term in changed])
-        before = [term[0] for term in self.reduced.model.terms.terms if self.sources(term) == x]
-        if len(x) != 1 or not before or self.factors.intersection(before):
+        using = self.terms_using(changed[0][0])
+        before = {label for term in using for label in term if set(x) & set(self.sources([label]))}
+        if len(x) != 1 or self.sources(list(before)) != x or self.factors & before:
+            return None
+        if not all((label,) in using for label in before):
             return None
         subject = f"the relationship between {self.y} and {x[0]}"
-        straight = len(before) == 1 and isinstance(self.variables[before[0]], Name)
-        if self.factors.intersection(term[0] for term in self.added):
-            shape = "a straight line" if straight else "the reduced model's curve"
-            return Wording(
-                f"Does {subject} depart from {shape}?", f"{subject} departs from {shape}"
-            )
-        ending = "curved" if straight else "more curved than the reduced model allows"
-        return Wording(f"Is {subject} {ending}?", f"{subject} is {ending}")
+        powers = self.powers(before)
+        higher = self.powers(term[0] for term in self.added)
+        if powers and higher and len(powers) == max(powers) < max(higher):
+            ending = "curved" if powers == {1} else "more curved than the reduced model allows"
+            return Wording(f"Is {subject} {ending}?", f"{subject} is {ending}")
+        shape = "a straight line" if powers == {1} else "the reduced model's curve"
+        return Wording(f"Does {subject} depart from {shape}?", f"{subject} departs from {shape}")
 
-    def one_term(self, term: Term) -> Wording:
+    def powers(self, labels: Iterable[str]) -> set[int]:
+        """The powers of a column that some variables are; none if any is not a polynomial."""
+        found: set[int] = set()
+        for label in labels:
+            value = self.values[label]
+            match self.variables[label]:
+                case Name() if label not in self.factors:
+                    found.add(1)
+                case Call(function="poly", arguments=(Name(), *_)) if isinstance(value, Matrix):
+                    found.update(range(1, len(value.names) + 1))
+                case Call(
+                    function="I",
+                    arguments=(Chain(operators=("^",), operands=(Name(), Number(value=power))),),
+                ) if power.is_integer() and power > 0:
+                    found.add(int(power))
+                case _:
+                    return set()
+        return found
+
+    def one_term(self, term: Term) -> Wording | None:
         groups = [label for label in term if label in self.factors]
         numeric = [label for label in term if label not in self.factors]
+        present = {frozenset(), *map(frozenset, self.reduced.model.terms.terms)}
+        if self.terms_using(*term) or not all(frozenset(term) - {v} in present for v in term):
+            return None
+        if len(term) == 1 and groups:
+            where = f"between levels of {term[0]}{self.allowing_for}"
+            return Wording(f"Does mean {self.y} differ {where}?", f"mean {self.y} differs {where}")
         if len(term) == 1:
-            rest = self.allowing_for(*term)
-            if groups:
-                where = f"between levels of {term[0]}{rest}"
-                return Wording(
-                    f"Does mean {self.y} differ {where}?", f"mean {self.y} differs {where}"
-                )
-            return Wording(
-                f"Is {self.y} related to {term[0]}{rest}?",
-                f"{self.y} is related to {term[0]}{rest}",
-            )
-        present = set(map(frozenset, self.reduced.model.terms.terms))
-        if len(term) == 2 and numeric and groups and frozenset(numeric) in present:
-            is_curve = isinstance(self.full.model.design.values[numeric[0]], Matrix)
-            subject = f"the {'curve in' if is_curve else 'slope of'} {numeric[0]}"
+            related = f"related to {term[0]}{self.allowing_for}"
+            return Wording(f"Is {self.y} {related}?", f"{self.y} is {related}")
+        if len(term) == 2 and numeric and groups:
+            subject = f"the {'curve in' if self.is_curve(numeric[0]) else 'slope of'} {numeric[0]}"
             where = f"between levels of {groups[0]}"
             return Wording(f"Does {subject} differ {where}?", f"{subject} differs {where}")
-        if not all(frozenset(term) - {label} in present for label in term):
-            return self.several_terms()
         if len(term) == 2:
-            subject = f"the {'effect' if groups else 'slope'} of {term[0]}"
+            subject = (
+                f"the {'effect' if groups or self.is_curve(term[0]) else 'slope'} of {term[0]}"
+            )
             on = f"the level of {term[1]}" if groups else term[1]
         else:
             subject, on = f"the interaction of {listing(term[:-1])}", term[-1]
         return Wording(f"Does {subject} depend on {on}?", f"{subject} depends on {on}")
+
+    def is_curve(self, label: str) -> bool:
+        """Whether a covariate's effect takes more than one slope to describe."""
+        value = self.values[label]
+        has_several = isinstance(value, Matrix) and len(value.names) > 1
+        return has_several or sum(len(term) == 1 for term in self.terms_using(label)) > 1
 
     def separate_lines(self) -> Wording | None:
         """A factor and its interaction with a covariate arrive together."""
@@ -131,21 +165,34 @@ class _Change:
         others = [label for label in second if label not in first]
         if more or len(first) != 1 or first[0] not in self.factors or first[0] not in second:
             return None
-        if (
-            len(others) != 1
-            or others[0] in self.factors
-            or (others[0],) not in self.reduced.model.terms.terms
-        ):
+        if len(others) != 1 or others[0] in self.factors or self.terms_using(*first):
             return None
-        subject = f"the line relating {self.y} to {others[0]}"
-        where = f"between levels of {first[0]}, in intercept, slope or both"
+        if (others[0],) not in self.reduced.model.terms.terms:
+            return None
+        line, part = (
+            ("curve", "height, shape") if self.is_curve(others[0]) else ("line", "intercept, slope")
+        )
+        subject = f"the {line} relating {self.y} to {others[0]}"
+        where = f"between levels of {first[0]}, in {part} or both"
         return Wording(f"Does {subject} differ {where}?", f"{subject} differs {where}")
 
     def several_terms(self) -> Wording:
         labels = [":".join(term) for term in self.added]
-        rest = self.allowing_for(*(label for term in self.added for label in term))
+        is_entangled = any(self.terms_using(label) for term in self.added for label in term)
+        rest = ", beyond the terms of the reduced model" if is_entangled else self.allowing_for
         subject = f"at least one of {listing(labels)}" if len(labels) > 1 else labels[0]
         return Wording(
             f"Does {subject} help to explain {self.y}{rest}?",
             f"{subject} helps to explain {self.y}{rest}",
         )
+
+
+def _has_constant(fit: LinearModel) -> bool:
+    """Whether there is an intercept, or a term with a column for every one of its cells."""
+    return any(
+        all(
+            part.coding is not None and len(part.suffixes) == len(part.coding)
+            for part in term.parts
+        )
+        for term in fit.model.design.terms
+    )

@@ -19,7 +19,7 @@ def test_equations_under_any_contrasts(fat, scheme):
 
 def test_small_coefficients_keep_their_digits(d):
     assert (
-        equations(lm("y ~ I(x * 1000) + offset(0 * z)", d))[""]
+        equations(lm("y ~ I(x * 1000) + offset(0 * z)", d), digits=2)[""]
         == "1.60 + 0.0011 * (x * 1000) + (0 * z)"
     )
 
