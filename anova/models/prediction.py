@@ -43,16 +43,28 @@ def prediction(
         return per_row(fit.predicted(new), new.labels)
     means = fit.predicted_with_errors(new)
     columns = {"fit": means.values}
-    if kind == "confidence":
-        columns["lwr"], columns["upr"] = means.limits(level)
-    elif kind == "prediction":
-        noise = fit.error_variances(new, None if weights is None else _read(weights, fit, new))
-        future = Combinations(means.values, np.sqrt(means.std_errors**2 + noise), means.df)
-        columns["lwr"], columns["upr"] = future.limits(level)
+    if kind != "none":
+        given = None if weights is None else _read(weights, fit, new)
+        columns["lwr"], columns["upr"] = limits_of(fit, new, means, kind, level, given)
     if se_fit:
         columns["se_fit"] = means.std_errors
     index = own_copy(fit.frame.index if new is None else new.labels)
     return pd.DataFrame(np.array(list(columns.values())).T, index, labels(columns), copy=False)
+
+
+def limits_of(
+    fit: HasFittedValues,
+    new: NewData | None,
+    means: Combinations,
+    kind: str,
+    level: float,
+    weights: Floats | None,
+) -> tuple[Floats, Floats]:
+    """The confidence limits of predicted means, or the limits of a future observation at each."""
+    if kind == "prediction":
+        variances = means.std_errors**2 + fit.error_variances(new, weights)
+        means = Combinations(means.values, np.sqrt(variances), means.df)
+    return means.limits(level)
 
 
 def _read(weights: Weights, fit: HasFittedValues, new: NewData | None) -> Floats:

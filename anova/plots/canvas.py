@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError, plural
+from .axis import Scale
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#666666")
@@ -91,12 +92,32 @@ def label(axes: Axes, title: str = "", x: str = "", y: str = "", width: int = 42
     axes.set_ylabel(wrapped(y, width - 8), parse_math=False)
 
 
-def points(axes: Axes, x: Floats, y: Floats, colour: Any = BLUE, marker: str = "o") -> None:
+def points(
+    axes: Axes, x: Floats, y: Floats, colour: Any = BLUE, marker: str = "o", hollow: bool = False
+) -> None:
     many = len(x) > _MANY_POINTS
     size, alpha = (3, 0.3) if many else (22, 0.75)
-    axes.scatter(
-        x, y, size, color=colour, marker=marker, alpha=alpha, linewidths=0, rasterized=many
-    )
+    paint: dict[str, Any] = {"color": colour, "linewidths": float(marker == "x")}
+    if hollow and marker != "x":
+        paint = {"facecolors": "none", "edgecolors": colour, "linewidths": 1}
+    axes.scatter(x, y, size, marker=marker, alpha=alpha, rasterized=many, **paint)
+
+
+def name_levels(axes: Axes, levels: Sequence[str]) -> None:
+    """Label the places 0, 1, 2, ... along the x axis."""
+    is_crowded = len(levels) * max(map(len, levels)) > 30
+    slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
+    axes.set_xticks(range(len(levels)), levels, parse_math=False, **slanted)
+    axes.set_xlim(-0.5, len(levels) - 0.5)
+
+
+def set_x_scale(axes: Axes, scale: Scale) -> None:
+    if scale.has_zero:  # 0 stands a decade to the left of the lowest power of ten in the data
+        first = 10.0 ** math.floor(math.log10(scale.smallest))
+        axes.set_xscale("symlog", linthresh=first, linscale=0.9)
+        axes.set_xlim(left=-first / 4)
+    elif scale.smallest:
+        axes.set_xscale("log")
 
 
 def legend(

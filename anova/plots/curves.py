@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
 from ...formulae.frame import ModelFrame
 from ...formulae.number_text import format_number
@@ -21,13 +19,13 @@ from ..models.fit import require
 from ..screening.comparison import Comparison
 from ..screening.screen import Screening
 from . import canvas
+from .axis import Scale
 
 _MOST_PANELS, _MOST_CHOSEN = 12, 48
 _STYLES: Any = (
     (canvas.BLUE, "o", "--"),
     (canvas.RED, "s", "-"),
 )  # the simpler model, then the complex
-_BUNCHED = 30  # x goes on a log scale when its range is this many times that of its lower half
 
 
 def _frame_of(result: Comparison) -> ModelFrame:
@@ -36,15 +34,14 @@ def _frame_of(result: Comparison) -> ModelFrame:
 
 def _draw_curves(axes: Axes, result: Comparison) -> list[Line2D]:
     x = result.x
-    on_logs = x.min() > 0 and np.ptp(x) > _BUNCHED * (np.median(x) - x.min())
-    grid: Floats = (np.geomspace if on_logs else np.linspace)(x.min(), x.max(), 300)
-    if on_logs:
-        axes.set_xscale("log")
+    scale = Scale.for_curve(x)
+    grid = scale.places(x.min(), x.max())
     lines = [
         axes.plot(grid, fit.predict({"x": grid}).to_numpy(), color=colour, linestyle=dashes)[0]
         for fit, (colour, _, dashes) in zip((result.reduced, result.full), _STYLES)
     ]
     canvas.points(axes, x, _frame_of(result).response, canvas.ink())
+    canvas.set_x_scale(axes, scale)
     return lines
 
 
@@ -59,10 +56,10 @@ def plot_comparison(result: Comparison, ax: Any) -> Figure:
     )
     fits = result.reduced, result.full
     _draw_curves(top, result)
-    bottom.set_xscale(top.get_xscale())
     bottom.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
     for fit, (colour, marker, _) in zip(fits, _STYLES):
         canvas.points(bottom, result.x, residuals(fit, "pearson").to_numpy(), colour, marker)
+    canvas.set_x_scale(bottom, Scale.for_curve(result.x))
     handles = [Line2D([], [], color=c, marker=m, linestyle=d, markersize=4) for c, m, d in _STYLES]
     canvas.legend(top, handles, [fit.formula for fit in fits], fontsize="small", loc="best")
     evidence = (

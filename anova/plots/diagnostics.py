@@ -9,14 +9,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from scipy import special
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import DataError, RStyleError
-from ..diagnostics.influence import Influence
 from ..models.capabilities import HasFittedValues
-from ..models.linear.fit import LinearModel
+from ..models.least_squares import LeastSquares
 from . import canvas
+from .coordinates import Residuals, cook_contour, normal_scores, quartile_line
 from .lowess import lowess
 from .naming import name_points
 
@@ -27,7 +26,7 @@ _STANDARDIZED = "Standardized residuals"
 def plot_diagnostics(
     fit: HasFittedValues, which: Sequence[int] | None, id_n: int, ax: Any
 ) -> Figure:
-    count = 6 if isinstance(fit, LinearModel) else 3
+    count = 6 if isinstance(fit, LeastSquares) else 3
     which = [number for number in (1, 2, 3, 5) if number <= count] if which is None else which
     if not which or not set(which) <= set(range(1, count + 1)):
         raise RStyleError(f"which must hold panel numbers from 1 to {count}: got {which!r}.")
@@ -45,7 +44,7 @@ def plot_diagnostics(
     )
     for number, each in zip(which, axes):
         each.margins(0.09)
-        drawings[number - 1](each)
+        drawings[int(number) - 1](each)
     if ax is None:
         figure.suptitle(
             canvas.wrapped(fit.formula, int(10 * figure.get_figwidth())), parse_math=False
@@ -55,18 +54,10 @@ def plot_diagnostics(
 
 class _Panels:
     def __init__(self, fit: HasFittedValues, id_n: int) -> None:
-        used = fit.frame.counted
-        self.labels, self.id_n = fit.frame.index[used], id_n
-        self.fitted = fit.fitted[used]
-        self.raw = fit.residuals[used]
-        self.standard = fit.scaled_residuals[used]
-        if isinstance(fit, LinearModel):
-            influence, self.rank = Influence(fit), fit.rank
-            self.standard, self.distance = (
-                influence.standardised()[used],
-                influence.cooks_distance()[used],
-            )
-            self.hat = np.where(influence.leverage < 1, influence.leverage, np.nan)[used]
+        self.rows, self.id_n = Residuals.of(fit), id_n
+        self.labels, self.fitted, self.raw, self.standard, hat, distance = self.rows
+        if isinstance(fit, LeastSquares) and hat is not None and distance is not None:
+            self.rank, self.hat, self.distance = fit.rank, hat, distance
 
     def scatter(
         self, axes: Axes, x: Floats, y: Floats, extremeness: Floats, smooth: bool = True
@@ -86,19 +77,15 @@ class _Panels:
         canvas.label(axes, "Residuals vs Fitted", "Fitted values", "Residuals")
 
     def normal(self, axes: Axes) -> None:
-        n = int(np.isfinite(self.standard).sum())
-        shift = 3 / 8 if n <= 10 else 1 / 2
-        ranks = np.argsort(np.argsort(self.standard)) + 1
-        expected = np.where(
-            ranks <= n, special.ndtri((ranks - shift) / (n + 1 - 2 * shift)), np.nan
+        self.scatter(
+            axes, normal_scores(self.standard), self.standard, np.abs(self.standard), smooth=False
         )
-        self.scatter(axes, expected, self.standard, np.abs(self.standard), smooth=False)
-        quartiles = zip(special.ndtri([0.25, 0.75]), np.nanquantile(self.standard, [0.25, 0.75]))
-        axes.axline(*quartiles, color=canvas.GREY, linestyle=":", linewidth=1)
+        lower, upper = quartile_line(self.standard)
+        axes.axline(lower, upper, color=canvas.GREY, linestyle=":", linewidth=1)
         canvas.label(axes, "Normal Q-Q", "Theoretical quantiles", _STANDARDIZED)
 
     def spread(self, axes: Axes) -> None:
-        size = np.sqrt(np.abs(self.standard))
+        size = self.rows.spread
         self.scatter(axes, self.fitted, size, size)
         axes.set_ylim(bottom=0)
         canvas.label(axes, "Scale-Location", "Fitted values", f"√|{_STANDARDIZED}|")
@@ -131,7 +118,7 @@ class _Panels:
         hat = np.linspace(1e-3, 1, 200) * min(axes.get_xlim()[1], 0.999)
         handles = []
         for level, dashes in zip(_COOK_LEVELS, ("--", "-.")):
-            contour = np.sqrt(level * self.rank * (1 - hat) / hat)
+            contour = cook_contour(level, hat, self.rank)
             style: dict[str, Any] = {"color": canvas.GREY, "linestyle": dashes, "linewidth": 1}
             axes.plot(hat, contour, hat, -contour, **style)
             handles.append(Line2D([], [], **style))

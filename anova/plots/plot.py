@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, TypeAlias, cast
+from typing import TYPE_CHECKING, TypeAlias, cast, get_args
 
 from pandas.api.types import is_list_like
 
-from ...formulae.options import flag, probability, whole_number
+from ...formulae.options import choose, flag, probability, whole_number
 from ..display.views import View
 from ..models.capabilities import HasFittedValues
 from ..models.fit import AnyFit, inside, require
 from ..models.linear.fit import LinearModel
+from ..models.prediction import Interval
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,23 +77,32 @@ def plot_fits(
     *others: AnyFit,
     x: str | None = None,
     by: str | None = None,
-    bands: bool = False,
+    bands: bool | Interval = False,
     level: float = 0.95,
+    overlay: bool = False,
+    original_scale: bool = True,
     ax: Panels | None = None,
 ) -> Figure:
     """The data in a panel for each model, with its fitted line or curve for each group.
+
+    Columns that are not drawn are held at their mean or commonest level, and the points are
+    adjusted to the same values, so that each keeps its own residual.
 
     Parameters
     ----------
     model, *others : Fit
         With factors alone, it is an interaction plot.
     x, by : str, optional
-        The column along the axis, and the column that makes groups. Both are found if not given.
-        Other columns are held at their mean or commonest level.
-    bands : bool
-        Whether to add confidence bands.
+        The column along the axis, and the column that makes groups. Both are found if not given. A
+        `by` that is a measurement is shown at its 10th, 50th and 90th percentiles.
+    bands : bool or {"confidence", "prediction"}
+        Limits for the mean, or for a future observation. True means "confidence".
     level : float
         Their level.
+    overlay : bool
+        Whether the fits share one panel, each named by what sets it apart.
+    original_scale : bool
+        Whether a response such as log(y) is drawn as y.
     ax : Axes or list of Axes, optional
         Where to draw, with one for each panel.
 
@@ -113,10 +123,16 @@ def plot_fits(
     >>> [len(panel.lines) for panel in plot_fits(m1, m2).axes]
     [1, 3]
     """
-    from .fits import draw_fits
+    from .fits import FitsFigure
+    from .scene import Scene
 
     fits = [require(fit, HasFittedValues, "plot_fits") for fit in (model, *others)]
-    return draw_fits(fits, x, by, flag("bands", bands), probability("level", level, 0.95), ax)
+    if not isinstance(bands, str):
+        bands = "confidence" if flag("bands", bands) else "none"
+    kind: Interval = choose("bands", bands, get_args(Interval))
+    scene = Scene(fits, x, by, flag("original_scale", original_scale))
+    figure = FitsFigure(fits, scene, kind, probability("level", level, 0.95))
+    return figure.overlaid(ax) if flag("overlay", overlay) else figure.side_by_side(ax)
 
 
 def plot_nesting(model: AnyFit, *others: AnyFit, ax: Panels | None = None) -> Figure:

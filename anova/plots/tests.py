@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy import special
 
-from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
 from ..inference.tukey import TukeyTable
 from ..results.columns import Role
 from ..results.table import Table
 from . import canvas
+from .coordinates import f_critical, f_density
 
 _MOST_PANELS, _MOST_INTERVALS = 24, 200
 
@@ -43,25 +42,18 @@ def plot_f_tests(table: Table, ax: Any) -> Figure:
     return figure
 
 
-def _density(f: Floats, a: float, b: float) -> Floats:
-    log = (
-        a / 2 * np.log(a * f / b) - (a + b) / 2 * np.log1p(a * f / b) - special.betaln(a / 2, b / 2)
-    )
-    return np.asarray(np.exp(log) / f)
-
-
 def _draw_test(axes: Axes, observed: float, df: tuple[float, float], caption: str) -> None:
-    critical = float(special.fdtri(*df, 0.95))
+    critical = f_critical(*df)
     end = max(1.7 * critical, min(1.3 * observed, 5 * critical))
     f = np.linspace(end / 500, end, 500)
-    top = 1.3 * min(_density(f, *df).max(), 1 if df[0] <= 2 else np.inf)
-    axes.plot(f, _density(f, *df), color=canvas.BLUE)
+    top = 1.3 * min(f_density(f, *df).max(), 1 if df[0] <= 2 else np.inf)
+    axes.plot(f, f_density(f, *df), color=canvas.BLUE)
     line = axes.axvline(
         critical, ymax=0.7, color=canvas.GREY, linestyle="--", linewidth=1, zorder=3
     )
     if observed < end:
         tail = np.linspace(max(observed, f[0]), end, 300)
-        axes.fill_between(tail, _density(tail, *df), color=canvas.RED, alpha=0.35, linewidth=0)
+        axes.fill_between(tail, f_density(tail, *df), color=canvas.RED, alpha=0.35, linewidth=0)
         mark = axes.axvline(observed, ymax=0.5, color=canvas.RED)
     else:
         (mark,) = axes.plot([0.98 * end], [0.05 * top], ">", color=canvas.RED)

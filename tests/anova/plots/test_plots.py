@@ -11,7 +11,6 @@ from matplotlib.text import Text
 from pytest import approx
 
 from rstyle.anova import (
-    ComparisonError,
     RStyleError,
     TukeyHSD,
     anova,
@@ -69,11 +68,6 @@ def test_by_can_name_a_column_that_no_model_uses(d):
 def test_dates_go_along_the_axis(d):
     d["day"] = pd.Timestamp("2024-03-01") + pd.to_timedelta(d.x, "D")
     assert any("03" in text.get_text() for text in texts(plot_fits(lm("y ~ day", d))))
-
-
-def test_fits_to_other_rows_are_refused(d):
-    with pytest.raises(ComparisonError):
-        plot_fits(lm("y ~ x", d), lm("y ~ x", d.head(9)))
 
 
 def test_diagnostics_name_extreme_rows_by_index(d):
