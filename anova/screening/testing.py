@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...formulae.arrays import Floats, Ints
+from ...formulae.options import flag
 from ..models.least_squares import RSS_SLACK
 from ..models.nonlinear.fit import CurveModel
 from ..models.nonlinear.search.scan import Found, is_one_sided
@@ -73,7 +74,7 @@ class Tests:
             df = data.sizes - float(sizes[0])
             p = calibrated_p(self.p_value, self.arc_length, gain, rss, df, is_one_sided(bounds))
             self.p_calibrated = np.where(np.isnan(self.arc_length), np.nan, p)
-        self.is_calibrated = calibrate & ~np.isnan(self.p_calibrated)
+        self.is_calibrated = flag("calibrate", calibrate) & ~np.isnan(self.p_calibrated)
         self.deciding_p = np.where(self.is_calibrated, self.p_calibrated, self.p_value)
 
     def _fit_batch(self, series: Ints, points: Ints) -> None:
