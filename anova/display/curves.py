@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 
 from ...formulae.number_text import format_number
 from .blocks import Block, Code, Grid, Title
-from .numbers import Values, finite, format_p_values
+from .numbers import Values, format_p_values
 
 _DIGITS = 4
+_WIDTH = 80
 
 
 def _p(value: float) -> str:
@@ -18,7 +20,12 @@ def _p(value: float) -> str:
 
 
 def heading(series: object) -> list[Block]:
-    return [Title("Comparison of nested curves" + ("" if series is None else f": {series}")), ""]
+    return [
+        Title(
+            "Comparison of nested curves" + ("" if series is None else f": {_series_name(series)}")
+        ),
+        "",
+    ]
 
 
 def fitted_curve(
@@ -28,17 +35,51 @@ def fitted_curve(
     return [Code(formula, lead=f"{title} model: "), Grid(None, [*names, "RSS"], cells, gap=2), ""]
 
 
-def remarks(note: str, converged: bool) -> list[Block]:
+def wrapped(text: str) -> list[Block]:
+    return list(textwrap.wrap(text, _WIDTH))
+
+
+def remarks(note: str, is_perfect: bool, at_limit: bool, converged: bool) -> list[Block]:
     lines: list[Block] = []
-    if note == "perfect fit":
+    if is_perfect:
         lines.append("This is a perfect fit: the residuals are only rounding error.")
-    elif note:
+    elif at_limit:
         lines.append(f"The best fit lies at a limit ({note}).")
-        if "->" in note:
-            lines.append("The test holds, but the data do not determine the parameters.")
+        lines.append("The test holds, but the data do not determine the parameters.")
+    elif note:
+        lines.append(f"Note: {note}.")
     if not converged:
         lines.append("The search had not converged, so the evidence may be understated.")
     return lines
+
+
+def assumptions(laws: Sequence[tuple[float, int, float]], on_means: bool, simulated: bool) -> str:
+    """Each law of noise is a floor, a power and a scale. There is none if weights were given."""
+    growing = [law for law in laws if law[1]]
+    if not laws:
+        noise = "takes the weights at their word"
+    elif not growing:
+        noise = "takes the noise as constant"
+    elif len(laws) == 1:
+        noise = f"takes the noise to grow, with its variance in proportion to {_law(*laws[0])}"
+    else:
+        which = (
+            "noise that grows with the signal"
+            if growing == laws
+            else "constant noise, and noise that grows"
+        )
+        noise = f"is the largest under the {len(laws)} laws that suit the residuals: {which}"
+    text = f"The calibrated p {noise}."
+    if on_means:
+        text += " Replicates seem to share their error, so it tests their means."
+    if simulated:
+        text += " It comes from simulated null series."
+    return text
+
+
+def _law(floor: float, power: int, scale: float) -> str:
+    share = "fit/max(fit)" if math.isnan(scale) else f"fit/{format_number(scale, 3)}"
+    return f"{floor:g}^2 + ({share})^2" if power == 2 else f"{floor:g} + {share}"
 
 
 def test_lines(
@@ -68,33 +109,44 @@ def verdict(significant: bool, decided_by: str, by_q: bool, alpha: float) -> lis
     ]
 
 
-def screening(
-    formulas: tuple[str, str],
-    counts: tuple[int, int],
-    decided_by: str,
-    alpha: float,
-    troubles: Mapping[str, int],
-    names: Sequence[str],
-    columns: Mapping[str, Values],
-) -> list[Block]:
-    flagged, tested = counts
-    blocks: list[Block] = [
+def screen_heading(reduced: str, full: str) -> list[Block]:
+    return [
         Title("Screen of nested curves"),
         "",
-        Code(formulas[0], lead="Simpler model: "),
-        Code(formulas[1], lead="Complex model: "),
+        Code(reduced, lead="Simpler model: "),
+        Code(full, lead="Complex model: "),
         "",
-        f"The complex model is significantly better in {flagged:,} of {tested:,} series tested.",
-        f"Decided by q, from the {decided_by}, at a false discovery rate of {alpha:g}.",
-        *(
-            f"{count:,} series with status: {status}"
-            for status, count in list(troubles.items())[:10]
-        ),
     ]
-    if names:
-        shown = {name: values for name, values in columns.items() if name == "F" or finite(values)}
-        cells = [[format_number(value, _DIGITS) for value in values] for values in shown.values()]
-        blocks += ["", Grid(names, list(shown), cells)]
+
+
+def screen_verdict(
+    counts: tuple[int, int], decided_by: str, alpha: float, troubles: Mapping[str, int]
+) -> list[Block]:
+    flagged, tested = counts
+    statuses = [f"{n:,} series with status: {status}" for status, n in list(troubles.items())[:10]]
+    if not tested:
+        return ["No series could be tested.", *statuses]
+    return [
+        f"The complex model is significantly better in {flagged:,} of {tested:,} series tested.",
+        *statuses,
+        f"Decided by q, from the {decided_by}, at a false discovery rate of {alpha:g}.",
+    ]
+
+
+def strongest(
+    names: Sequence[object], columns: Mapping[str, Values], outside: Sequence[bool], flagged: int
+) -> list[Block]:
+    if not names:
+        return []
+    rows = [_series_name(name) + (" *" if beyond else "") for name, beyond in zip(names, outside)]
+    cells = [[format_number(value, _DIGITS) for value in values] for values in columns.values()]
+    blocks: list[Block] = ["", Grid(rows, list(columns), cells)]
+    if any(outside):
+        blocks.append("* Its half-way point or peak lies outside the tested range.")
     if flagged > len(names):
         blocks.append(f"... and {flagged - len(names):,} more. to_frame() has every series.")
     return blocks
+
+
+def _series_name(name: object) -> str:
+    return ", ".join(map(str, name)) if isinstance(name, tuple) else str(name)

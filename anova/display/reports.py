@@ -120,7 +120,13 @@ def arithmetic(
 
 
 def conclusion(
-    kind: str, p: str, alpha: float, significant: bool, borderline: bool, claim: str
+    kind: str,
+    p: str,
+    alpha: float,
+    significant: bool,
+    borderline: bool,
+    claim: str,
+    basis: str = "",
 ) -> list[Block]:
     qualifier, _, symbol = kind.rpartition(" ")
     relation = "just " * borderline + ("below" if significant else "above")
@@ -133,6 +139,8 @@ def conclusion(
         _H0,
         f". There is {'' if significant else 'insufficient '}evidence that {claim}.",
     ]
+    if basis:
+        pieces.append(f" The decision does not rest on the table's p. {basis}")
     if borderline:
         pieces.append(" The result is borderline: slightly different data could reverse it.")
     if not significant:

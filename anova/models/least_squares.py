@@ -6,6 +6,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,13 @@ from ..numerics.solve import Solution
 from ..results.estimates import Estimates
 from .capabilities import Comparable, HasFittedValues, HasLikelihood, Likelihood, Parametric
 
-RSS_SLACK = 1e-7  # how far, relatively, an iterative fit may stop above its optimum
+
+def negligible(rss: Any, size: Any) -> Any:
+    """By how much a curve may miss a fit that it contains, perhaps only in a limit.
+
+    `rss` is that fit's, and `size` is the sum of squares of the response.
+    """
+    return 1e-4 * rss + 1e-12 * size
 
 
 class LeastSquares(Parametric, HasFittedValues, HasLikelihood, Comparable):
@@ -156,12 +163,12 @@ class LeastSquares(Parametric, HasFittedValues, HasLikelihood, Comparable):
     def require_containing(
         self, smaller: Comparable, order: Ints | None, numbers: tuple[int, int]
     ) -> None:
-        """A model that contains another cannot fit worse than it."""
+        """A model that contains another fits no worse, and can reproduce its fitted values."""
         small, large = numbers
         pair = f"Models {min(numbers)} and {max(numbers)} cannot be tested"
         if not isinstance(smaller, LeastSquares):
             raise ComparisonError(f"{pair}: model {small} is {smaller.description}.")
-        is_worse = self.rss > smaller.rss * (1 + RSS_SLACK) and not self.is_perfect
+        is_worse = self.rss - smaller.rss > negligible(smaller.rss, self.cancelled_squares)
         if smaller.rank < self.rank and is_worse:
             raise ComparisonError(
                 f"{pair}: model {large} has more parameters but a larger RSS "
@@ -169,6 +176,23 @@ class LeastSquares(Parametric, HasFittedValues, HasLikelihood, Comparable):
                 "AIC(m1, m2) is the comparison to use, or it stopped at a poor optimum: start "
                 f"it from the estimates of model {small}."
             )
+        fitted = smaller.fitted if order is None else smaller.fitted[order]
+        if smaller.rank < self.rank and not self.can_reproduce(fitted, smaller):
+            raise ComparisonError(
+                f"Models {min(numbers)} and {max(numbers)} are not nested: model {large} cannot "
+                f"take the shape of model {small}, so an F test between them means nothing.",
+                "Compare them with AIC(m1, m2).",
+            )
+
+    def can_reproduce(self, fitted: Floats, smaller: LeastSquares) -> bool:
+        """Whether some coefficients give these fitted values. This is the rule for a linear fit."""
+        weights = np.ones(len(fitted)) if self.frame.weights is None else self.frame.weights
+        gap = fitted - self.fitted
+        parts = (
+            (gap * weights)[rows] @ self.solution.rotate(block) for rows, block in self.slopes()
+        )
+        left = gap @ (gap * weights) - float(np.square(sum(parts)).sum())
+        return bool(left <= 1e-7 * smaller.rss + 1000 * self.rss_floor)
 
 
 def log_or_minus_inf(number: float) -> float:

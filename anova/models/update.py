@@ -17,6 +17,7 @@ from ...formulae.terms import model_terms
 from .capabilities import FittedModel
 from .fit import Fit, Summarised, require
 from .linear.fit import with_contrasts_for
+from .nonlinear.parameters import Bounds, Starts
 from .origin import Origin, names_in
 
 
@@ -29,6 +30,9 @@ def update(
     weights: Weights | None = None,
     contrasts: Contrasts | None = None,
     tol: float | None = None,
+    start: Starts | None = None,
+    lower: Bounds | None = None,
+    upper: Bounds | None = None,
 ) -> Fit[Summarised]:
     """Fit a model again with changes. What is not given is kept.
 
@@ -39,6 +43,8 @@ def update(
         The new formula, in which "." stands for that side of the old one.
     data, subset, weights, contrasts, tol : optional
         As in the function that made the fit.
+    start, lower, upper : dict, optional
+        For an `nls` fit. A parameter that they leave out keeps the value that it was given before.
 
     Returns
     -------
@@ -57,7 +63,8 @@ def update(
     'Velocity ~ Load + TreeF'
     """
     fit = require(model, FittedModel, "update")
-    options = {name: value for name, value in {"tol": tol}.items() if value is not None}
+    asked = {"tol": tol, "start": start, "lower": lower, "upper": upper}
+    options = {name: value for name, value in asked.items() if value is not None}
     if foreign := [name + "=" for name in options if name not in fit.options]:
         raise RStyleError(f"{listing(foreign)} does not apply to {fit.description}. Leave it out.")
     old = fit.origin

@@ -56,6 +56,8 @@ class Report(View):
             self._evidence = ("q", comparison.q_value)
         elif comparison and comparison.decided_by == "calibrated p":
             self._evidence = ("calibrated p", comparison.p_calibrated)
+        is_calibrated = comparison and comparison.decided_by == "calibrated p"
+        self._assumptions = comparison.assumptions if comparison and is_calibrated else ""
         self.significant = self._evidence[1] < alpha
         self.retained = given[full if self.significant else reduced]
         self.question, self._claim = wording_for(reduced, full)
@@ -140,6 +142,7 @@ class Report(View):
                 self.significant,
                 borderline,
                 self._claim,
+                self._assumptions,
             ),
             *layout.retained(self.retained.formula, self.significant),
             *equations(self.retained).as_items(),

@@ -2,61 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...formulae.arrays import Floats
 from ...formulae.caller import Caller
-from ...formulae.errors import ComparisonError, FormulaError, RStyleError, listing
-from ...formulae.evaluate import r_name
+from ...formulae.errors import ComparisonError, FormulaError, listing
 from ...formulae.frame import training_evaluator
-from ...formulae.functions import ELEMENTWISE
 from ...formulae.parser import parse_formula
-from ...formulae.syntax import Call, Chain, Index, Node
-from ..models.nonlinear.curve import Curve, curve_of, per_parameter, read_bounds
-from ..models.nonlinear.fit import CurveModel
-from ..models.nonlinear.nls import set_up
-from ..models.nonlinear.optimise import point_at
+from ...formulae.syntax import Call, Chain
+from ..models.nonlinear.curve import Curve, curve_of
+from ..models.nonlinear.graph import Values
+from ..models.nonlinear.parameters import is_by_name, per_parameter, read_guesses
 from ..models.nonlinear.search.batch import Batch
-from ..models.nonlinear.search.scan import Found, search
-from ..models.nonlinear.search.structure import structure_of
-from ..models.origin import Origin, Source
-from .series import SeriesSet
+from ..models.nonlinear.search.model import Model
+from ..models.nonlinear.search.structure import Structure, structure_of
+from .code import is_point_by_point
+from .series import Points
 
 LINE = "y ~ a * x + h"
 BINDING = "y ~ a * x + h + c * x/(d + x)"
 
-_POINT_BY_POINT = {*ELEMENTWISE, "log", "I", "ifelse", "pmax", "pmin", "round"}
-
 
 @dataclass(frozen=True, eq=False)
-class Side:
-    """One of the two curves, with its bounds and any start values."""
+class Candidate:
+    """One of the two curves that are compared."""
 
     tree: Chain
-    curve: Curve
-    bounds: dict[str, tuple[float, float]]
-    start: dict[str, float]
+    model: Model
     functions: Caller
 
-    def search(self, x: Floats, y: Floats, root_weights: Floats | None) -> Found:
-        return search(
-            structure_of(self.curve),
-            Batch(x, y, root_weights, self._inputs(x)),
-            self.bounds,
-            self.start,
-        )
+    @property
+    def names(self) -> list[str]:
+        return self.model.curve.names
 
-    def _inputs(self, x: Floats) -> dict[str, Any]:
-        def read(values: Floats) -> dict[str, Any]:
+    @property
+    def has_x(self) -> bool:
+        return any(name.name == "x" for name in self.tree.names)
+
+    def batch(self, points: Points) -> Batch:
+        root_weights = None if points.weights is None else np.sqrt(points.weights)
+        return Batch(points.y, root_weights, self._inputs(points.x))
+
+    def structure(self, batch: Batch) -> Structure:
+        return structure_of(self.model.curve, batch.varying)
+
+    def _inputs(self, x: Floats) -> Values:
+        curve = self.model.curve
+
+        def read(values: Floats) -> dict[Any, Any]:
             with np.errstate(all="ignore"):
-                return self.curve.read_inputs(training_evaluator({"x": values}, self.functions))
+                return curve.read_inputs(training_evaluator({"x": values}, self.functions))
 
-        if x.shape[1] == 1 or all(map(is_point_by_point, self.curve.inputs.values())):
+        if x.shape[1] == 1 or all(map(is_point_by_point, curve.inputs.values())):
             inputs = read(x.ravel())
             return {
                 k: v.reshape(x.shape) if isinstance(v, np.ndarray) else v for k, v in inputs.items()
@@ -69,41 +69,6 @@ class Side:
             for key, first in each[0].items()
         }
 
-    def fit(
-        self, data: SeriesSet, position: int, estimates: Floats, rss: float, steps: int
-    ) -> CurveModel:
-        """One series' result as an ordinary fit."""
-        points = data.points_of(position)
-        table = pd.DataFrame({name: data.at(name, points) for name in "xy"}, data.labels_at(points))
-        weights = data.weights_at(points)
-        lower, upper = np.array(list(self.bounds.values())).T
-        evaluator = training_evaluator(table, self.functions)
-        frame, problem = set_up(self.tree, self.curve, evaluator, None, weights, lower, upper)
-        origin = Origin.of("nls", self.tree.label, Source(table), None, weights)
-        with np.errstate(all="ignore"):
-            point = point_at(problem, estimates)
-        return CurveModel(
-            self.tree,
-            frame,
-            origin,
-            problem,
-            estimates,
-            rss,
-            steps,
-            point.offset if point else np.nan,
-        )
-
-
-def is_point_by_point(node: Node) -> bool:
-    return not any(
-        isinstance(inner, Index)
-        or (
-            isinstance(inner, Call)
-            and r_name(inner.function).removeprefix("np.") not in _POINT_BY_POINT
-        )
-        for inner in node.walk()
-    )
-
 
 class Pair:
     """The two curves of a comparison."""
@@ -115,53 +80,49 @@ class Pair:
         self.response = trees[0].operands[0]
         if self.response.label != trees[1].operands[0].label:
             raise ComparisonError(
-                "The two formulas have different responses. Give both the same left side."
+                "The two formulas have different responses.", "Give both the same left side."
             )
-        if [name.name for name in self.response.names] != ["y"] or not is_point_by_point(
-            self.response
-        ):
+        mentioned = [name.name for name in self.response.names]
+        if mentioned != ["y"] or not is_point_by_point(self.response):
             raise self.response.span.error(
                 "The left side must be y, or a function of it such as log(y)."
             )
         small, large = curves = [_curve_in_x(tree) for tree in trees]
-        if len(large.names) <= len(small.names):
+        self.extra_df = len(large.names) - len(small.names)
+        if self.extra_df < 1:
             raise ComparisonError(
                 f"The full model must have more parameters than the reduced one, but it has "
                 f"{len(large.names)} against {len(small.names)}. Are they the right way round?"
             )
         known = list(dict.fromkeys(large.names + small.names))
-        start, lower, upper = (
-            _by_name(given, large, known, what)
-            for given, what in ((start, "start"), (lower, "lower"), (upper, "upper"))
-        )
+        start = _by_name(start, large, known, "start", np.nan)
+        lower = _by_name(lower, large, known, "lower", -np.inf)
+        upper = _by_name(upper, large, known, "upper", np.inf)
         self.is_binding = trees[1].label == BINDING
-        if self.is_binding:
-            lower["d"] = max(lower.get("d", 0), 0)
         functions = Caller({name: caller.get(name) for name in _function_roots(trees)})
         self.reduced, self.full = (
-            _side(t, c, start, lower, upper, functions) for t, c in zip(trees, curves)
+            Candidate(tree, _model(curve, start, lower, upper), functions)
+            for tree, curve in zip(trees, curves)
         )
 
-    @property
-    def extra_bounds(self) -> tuple[float, float] | None:
+    def is_linear(self, small: Structure, large: Structure) -> bool:
+        """Whether both models are linear and unbounded, so that the F test is exact."""
+        bounds = [*self.reduced.model.bounds.values(), *self.full.model.bounds.values()]
+        return not (small.searched or large.searched) and bool(np.isinf(bounds).all())
+
+    def extra_bounds(self, small: Structure, large: Structure) -> tuple[float, float] | None:
         """The bounds of c, if the extra term is c times a curve in one parameter; else None."""
-        small, large = structure_of(self.reduced.curve), structure_of(self.full.curve)
-        graph = large.curve.graph
+        graph, bounds = large.curve.graph, self.full.model.bounds
         moving = [name for name, column in large.columns.items() if graph.parameters[column]]
-        others = [
-            *self.reduced.bounds.values(),
-            *(self.full.bounds[n] for n in large.columns if n not in moving),
-        ]
-        if (
-            small.searched
-            or len(large.searched) != 1
-            or len(moving) != 1
-            or graph.parameters[large.rest]
-        ):
+        if small.searched or len(large.searched) != 1 or len(moving) != 1:
             return None
-        low, high = self.full.bounds[moving[0]]
-        fits_formula = len(large.columns) == len(small.columns) + 1 and np.isinf(others).all()
-        return (low, high) if fits_formula and low <= 0 <= high else None
+        if graph.parameters[large.rest] or self.extra_df != 2:
+            return None
+        others = [bounds[name] for name in large.columns if name not in moving]
+        if not np.isinf([*self.reduced.model.bounds.values(), *others]).all():
+            return None
+        low, high = bounds[moving[0]]
+        return (low, high) if low <= 0 <= high else None
 
 
 def _curve_in_x(tree: Chain) -> Curve:
@@ -169,9 +130,17 @@ def _curve_in_x(tree: Chain) -> Curve:
     for name in right.names:
         if name.name == "y":
             raise name.span.error("y is the response, so it cannot be part of the curve too.")
-    names = [name.name for name in right.names if name.name not in ("x", "pi", "np.pi")]
+        if name.name == "X":
+            raise name.span.error("X would be a parameter. The predictor is x, in lower case.")
+    mentioned = [name.name for name in right.names]
+    names = [name for name in mentioned if name not in ("x", "pi", "np.pi")]
     if not names:
         raise right.span.error('This curve has no parameter to fit. For a constant, write "y ~ h".')
+    if len(names) > 1 and "x" not in mentioned:
+        raise right.span.error(
+            f"This curve has no x, so {listing(names)} would all be parameters. Call the "
+            "predictor x here, whatever its name in the data."
+        )
     return curve_of(right, tuple((name, None) for name in names))
 
 
@@ -180,11 +149,12 @@ def _function_roots(trees: tuple[Chain, Chain]) -> set[str]:
     return {call.function.partition(".")[0] for call in calls}
 
 
-def _by_name(given: Any, full: Curve, known: list[str], what: str) -> dict[str, float]:
-    if given is None:
-        return {}
-    if not hasattr(given, "items"):  # a list, in the order of the full model's parameters
-        return dict(zip(full.names, per_parameter(given, full, np.nan, what).tolist()))
+def _by_name(
+    given: Any, full: Curve, known: list[str], what: str, default: float
+) -> dict[str, Any]:
+    if not is_by_name(given):  # a list, in the order of the full model's parameters
+        numbers = per_parameter(given, full, default, what, {})
+        return {name: value for name, value in zip(full.names, numbers) if not np.isnan(value)}
     if unknown := [name for name, _ in given.items() if name not in known]:
         raise FormulaError(
             f"{what} names {listing(unknown)}, but the parameters are {listing(known)}."
@@ -192,26 +162,8 @@ def _by_name(given: Any, full: Curve, known: list[str], what: str) -> dict[str, 
     return dict(given.items())
 
 
-def _side(
-    tree: Chain,
-    curve: Curve,
-    start: Mapping[str, float],
-    lower: Mapping[str, float],
-    upper: Mapping[str, float],
-    functions: Caller,
-) -> Side:
-    own_start, own_lower, own_upper = (
-        {k: v for k, v in given.items() if k in curve.names} for given in (start, lower, upper)
-    )
-    low, high = read_bounds(own_lower, own_upper, curve)
-    first = np.clip(per_parameter(own_start, curve, np.nan, "start"), low, high)
-    if any(not np.isfinite(value) for name, value in zip(curve.names, first) if name in own_start):
-        raise RStyleError("Every start value must be a finite number.")
-    bounds = dict(zip(curve.names, zip(low.tolist(), high.tolist())))
-    return Side(
-        tree,
-        curve,
-        bounds,
-        {n: v for n, v in zip(curve.names, first.tolist()) if n in own_start},
-        functions,
-    )
+def _model(curve: Curve, *given: dict[str, Any]) -> Model:
+    start, lower, upper = ({k: v for k, v in each.items() if k in curve.names} for each in given)
+    first, low, high = (part.tolist() for part in read_guesses(curve, start, lower, upper, {}))
+    known = {name: value for name, value in zip(curve.names, first) if not np.isnan(value)}
+    return Model(curve, dict(zip(curve.names, zip(low, high))), known)

@@ -94,7 +94,7 @@ def curve(right):
 
 
 NEEDS_TERMS = {
-    *("anova(m).to_frame()", "logLik(m, REML=True)", "update"),
+    *("anova(m).to_frame()", "logLik(m, REML=True)"),
     *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "model_matrix"),
     *("plot_nesting", "step", "vif"),
 }

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache, partial, reduce
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ....formulae.arrays import Floats
+from ....formulae.arrays import Floats, Ints
 from ....formulae.columns import check_length
-from ....formulae.errors import DataError, FormulaError, RStyleError, listing
+from ....formulae.errors import DataError, FormulaError
 from ....formulae.evaluate import Evaluator, r_name
 from ....formulae.functions import ELEMENTWISE, FUNCTIONS
 from ....formulae.parser import parse
 from ....formulae.syntax import Brackets, Call, Chain, Index, Name, Node, Number, Unary
 from ....formulae.user_functions import UserFunction, for_python
 from ....formulae.values import Numbers
-from .graph import ONE, OPERATIONS, ZERO, Graph, Step
+from .graph import ONE, OPERATIONS, ZERO, Graph, Input, Step, Values
+from .self_starters import SELF_STARTERS
 
 # The change in each operation's value v, when its inputs a, b and c change by da, db and dc.
 _DIFFERENTIALS = {
@@ -65,24 +66,47 @@ _NUMPY_NAMES = {"maximum": "pmax", "minimum": "pmin", "where": "ifelse", "power"
 _NUMPY_NAMES |= {"abs": "abs"} | {f.__name__: name for name, f in ELEMENTWISE.items()}
 
 
+# None for a plain number; else how many values a parameter has, or the groups that they are for.
+Size: TypeAlias = int | tuple[str, ...] | None
+
+
+def _names_of(name: str, size: Size) -> list[str]:
+    """As R names them: Vm1 and Vm2, or Vm.treated and Vm.untreated."""
+    if isinstance(size, int):
+        return [f"{name}{j + 1}" for j in range(size)]
+    return [name] if size is None else [f"{name}.{level}" for level in size]
+
+
+class Grouped(NamedTuple):
+    """A parameter with a value for each group."""
+
+    name: str
+    factor: Node  # factor(state), for Vm[state]
+    selector: Input  # each row's group, counted from 1
+    first: int  # where its values begin among all the parameters
+
+
 class Curve:
     """A curve in its parameters. What holds no parameter is an input, evaluated just once."""
 
-    def __init__(self, tree: Node, sizes: Mapping[str, int | None]) -> None:
-        """`sizes` gives the length of each parameter, or None for a plain number."""
+    def __init__(self, tree: Node, sizes: Mapping[str, Size]) -> None:
         self.graph = Graph()
         self.sizes = sizes
-        self.names = [
-            name + str(j + 1) * (size is not None)
-            for name, size in sizes.items()
-            for j in range(size or 1)
-        ]
-        self.inputs: dict[str, Node] = {}
-        self.calls: dict[str, Call] = {}  # of the user's own functions
-        self.selectors: dict[str, str] = {}  # the input that picks from each vector parameter
+        self.names: list[str] = []  # of every number to be estimated
+        self.places: dict[str, range] = {}  # of each parameter's numbers among them
+        for name, size in sizes.items():
+            own = _names_of(name, size)
+            self.places[name] = range(len(self.names), len(self.names) + len(own))
+            self.names += own
+        self.inputs: dict[Input, Node] = {}
+        self.calls: dict[Input, Call] = {}  # of the user's own functions
+        self.grouped: dict[str, Grouped] = {}  # by label, such as "Vm[state]"
         self._slopes: dict[tuple[int, str], int] = {}
         self.value = self._compile(tree, {})
-        self.gradient = [self.slope(self.value, name) for name in self.names]
+        # To the graph, Vm[state] is one unknown, whose value differs between rows.
+        plain = [name for name in self.names if name in self.graph.parameters[self.value]]
+        self.unknowns = [*plain, *self.grouped] if self.grouped else self.names
+        self.gradient = [self.slope(self.value, name) for name in self.unknowns]
 
     @property
     def is_smooth(self) -> bool:
@@ -108,16 +132,13 @@ class Curve:
         if operation == "parameter":
             return ONE
         if operation == "call":
-            return self.graph.apply("slope", self._parameter(name), *inputs, *changes[1:])
+            return self.graph.apply("slope", self.graph.parameter(name), *inputs, *changes[1:])
         known = {"v": at, **dict(zip("abc", inputs)), **dict(zip(("da", "db", "dc"), changes))}
         return self._compile(parse(_DIFFERENTIALS.get(operation, "0")), known)
 
-    def _parameter(self, name: str) -> int:
-        return self.graph.add(Step("parameter", value=name))
-
     def _input(self, node: Node) -> int:
-        self.inputs[node.label] = node
-        return self.graph.add(Step("input", value=" " + node.label))  # apart from parameters' names
+        self.inputs[Input(node.label)] = node
+        return self.graph.add(Step("input", value=Input(node.label)))
 
     def _compile(self, node: Node, known: Mapping[str, int]) -> int:
         """The step for a node of the formula or, given `known` steps, of a differential."""
@@ -130,9 +151,9 @@ class Curve:
             case Name() if known:
                 return known[node.name]
             case Name() if self.sizes[node.name] is None:
-                return self._parameter(node.name)
-            case Index(inner=Name(name=name)) if self.sizes.get(name):
-                return self._element(name, node.index)
+                return self.graph.parameter(node.name)
+            case Index(inner=Name(name=name)) if self.sizes.get(name) is not None:
+                return self._element(name, node)
             case Brackets() | Unary(operator="+"):
                 return self._compile(node.inner, known)
             case Unary(operator="-" | "!"):
@@ -147,24 +168,20 @@ class Curve:
             case Call():
                 return self._call(node, [self._compile(a, known) for a in node.arguments])
         raise node.span.error(
-            "A parameter cannot be used like this. One with several start values needs an index, "
-            "as in Vm[group], and one with a single value takes none."
+            "A parameter cannot be used like this. One with several values needs an index "
+            "wherever it stands, as in Vm[group]."
         )
 
-    def _element(self, name: str, index: Node) -> int:
-        """`Vm[group]` is Vm1 where the group is the first, plus Vm2 where it is the second, ..."""
-        graph, size = self.graph, self.sizes[name] or 1
-        if isinstance(index, Number) and index.value in range(1, size + 1):
-            return self._parameter(f"{name}{index.value:.0f}")
-        position = parse(
-            index.label if isinstance(index, Number) else f"as.numeric(as.factor({index.label}))"
-        )
-        self.selectors[name] = position.label
-        total = ZERO
-        for j in range(1, size + 1):
-            chosen = graph.apply("==", self._input(position), graph.constant(j))
-            total = graph.apply("+", total, graph.apply("*", chosen, self._parameter(f"{name}{j}")))
-        return total
+    def _element(self, name: str, node: Index) -> int:
+        if isinstance(node.index, Number):
+            if f"{name}{node.index.label}" not in self.names:
+                raise node.span.error(f"{name} has no such value. Give it a list of start values.")
+            return self.graph.parameter(f"{name}{node.index.label}")
+        position = parse(f"as.numeric(factor({node.index.label}))")
+        self._input(position)
+        first = self.places[name].start
+        self.grouped[node.label] = Grouped(name, position.children[0], Input(position.label), first)
+        return self.graph.parameter(node.label)
 
     def _call(self, node: Call, inputs: list[int]) -> int:
         graph, name = self.graph, r_name(node.function)
@@ -178,30 +195,30 @@ class Curve:
             return graph.apply("/", *(graph.apply("log", each) for each in inputs))
         if len(inputs) == (2 if name == "^" else _ARITY.get(name)) and not any(node.keywords[1:]):
             return graph.apply(name, *inputs)
-        if name.startswith("SS") and name[2:].isalpha() and name[2:3].islower():
-            raise node.span.error("Self-starting models are not supported. Write the curve out.")
+        if starter := SELF_STARTERS.get(name):
+            return self._compile(starter.formula, dict(zip(starter.slots_of(node), inputs)))
         if name in FUNCTIONS:
             raise node.span.error(
                 f"{name}() cannot take a parameter in this way. Give its arguments in order and "
                 "without names, or write a Python function and call that."
             )
-        self.calls[node.label] = node
-        return graph.apply("call", graph.add(Step("input", value="  " + node.label)), *inputs)
+        key = Input(node.label, is_function=True)
+        self.calls[key] = node
+        return graph.apply("call", graph.add(Step("input", value=key)), *inputs)
 
-    def read_inputs(self, evaluator: Evaluator) -> dict[str, Any]:
+    def read_inputs(self, evaluator: Evaluator) -> dict[Any, Any]:
         """Everything that `evaluate` needs besides the parameters."""
-        values: dict[str, Any] = self.read_functions(evaluator)
+        values: dict[Any, Any] = self.read_functions(evaluator)
         passed_on = {argument.label for call in self.calls.values() for argument in call.arguments}
-        for label, node in self.inputs.items():
+        for key, node in self.inputs.items():
+            label = key.label
             value = evaluator.operand(node, numeric=label not in passed_on)
             if label in passed_on and len(value) not in (1, evaluator.rows):
-                values[" " + label] = tuple(
-                    for_python(value, per_row=False)
-                )  # the same for all rows
+                values[key] = tuple(for_python(value, per_row=False))  # the same for all rows
             elif isinstance(value, Numbers):
-                values[" " + label] = value.values[0] if len(value) == 1 else value.values
+                values[key] = value.values[0] if len(value) == 1 else value.values
             elif label in passed_on:
-                values[" " + label] = for_python(value, per_row=False)
+                values[key] = for_python(value, per_row=False)
             else:
                 raise DataError(
                     f"{label} must hold numbers to be part of a curve. For a group, write a test "
@@ -209,22 +226,54 @@ class Curve:
                 )
             if label not in passed_on and len(value) not in (1, evaluator.rows):
                 check_length(value, evaluator.rows or 0, label)
-        for name, label in self.selectors.items():
-            if (groups := np.nanmax(values[" " + label], initial=0)) > (self.sizes[name] or 1):
-                raise FormulaError(f"{name} needs {groups:.0f} start values, one for each group.")
         return values
 
-    def read_functions(self, evaluator: Evaluator) -> dict[str, Any]:
+    def read_functions(self, evaluator: Evaluator) -> dict[Any, Any]:
         return {
-            "  " + label: partial(_call_for_numbers, evaluator.user_function(call.function), call)
-            for label, call in self.calls.items()
+            key: partial(_call_for_numbers, evaluator.user_function(call.function), call)
+            for key, call in self.calls.items()
         }
 
-    def with_gradient(self, values: Mapping[str, Any], rows: int) -> Floats:
+    def places_of(self, unknown: str) -> list[int]:
+        """Where the values of an unknown stand in `names`."""
+        own = self.grouped.get(unknown)
+        return list(self.places[own.name]) if own else [self.names.index(unknown)]
+
+    def places_by_row(self, inputs: Values) -> list[Ints]:
+        """Where each unknown stands in `names`: for each row, or once for all."""
+        return [
+            np.fmax(np.atleast_1d(inputs[own.selector]), 1).astype(np.intp) + (own.first - 1)
+            if (own := self.grouped.get(unknown))
+            else np.array([self.names.index(unknown)])
+            for unknown in self.unknowns
+        ]
+
+    def _by_row(self, values: Values) -> tuple[Values, list[Ints]]:
+        """The values, with Vm[state] picked for each row, and the places of the picks."""
+        if not self.grouped:
+            return values, []
+        theta, places = np.array([values[name] for name in self.names]), self.places_by_row(values)
+        picked = dict(values)
+        for unknown, at in zip(self.unknowns, places):
+            if own := self.grouped.get(unknown):
+                picked[unknown] = theta[at] + 0 * values[own.selector]  # NaN for a missing group
+        return picked, places
+
+    def at(self, values: Values) -> Any:
+        """The curve, given its inputs and each of `names`."""
+        return self.graph.evaluate([self.value], self._by_row(values)[0])[0]
+
+    def with_gradient(self, values: Values, rows: int) -> Floats:
         """One column for the slope in each parameter, and a last one for the curve itself."""
-        out = np.empty((rows, len(self.names) + 1), order="F")
-        for column, result in zip(out.T, self.graph.evaluate([*self.gradient, self.value], values)):
-            column[:] = result
+        values, places = self._by_row(values)
+        *slopes, curve = self.graph.evaluate([*self.gradient, self.value], values)
+        out = (np.zeros if places else np.empty)((rows, len(self.names) + 1), order="F")
+        out[:, -1] = curve
+        for j, slope in enumerate(slopes):
+            if places:
+                out[np.arange(rows), places[j]] += slope
+            else:
+                out[:, j] = slope
         settle_limits(out[:, :-1])
         return out
 
@@ -251,44 +300,5 @@ def _call_for_numbers(function: UserFunction, call: Call, *arguments: Any) -> Fl
 
 
 @lru_cache(maxsize=128)
-def curve_of(tree: Node, sizes: tuple[tuple[str, int | None], ...]) -> Curve:
+def curve_of(tree: Node, sizes: tuple[tuple[str, Size], ...]) -> Curve:
     return Curve(tree, dict(sizes))
-
-
-def per_parameter(given: Any, curve: Curve, default: float, what: str) -> Floats:
-    """A start or a bound as one number for each parameter: from a dict, a list or one number."""
-    numbers = np.full(len(curve.names), default)
-    try:
-        if hasattr(given, "items"):
-            for name, value in given.items():
-                numbers[_places(name, curve, what)] = value
-        elif given is not None:
-            numbers[:] = given
-    except (TypeError, ValueError) as error:
-        if isinstance(error, RStyleError):
-            raise
-        raise RStyleError(
-            f"{what} must give a number for each of {listing(curve.names)}."
-        ) from None
-    return numbers
-
-
-def _places(name: str, curve: Curve, what: str) -> Sequence[int]:
-    if size := curve.sizes.get(name):
-        return range(first := curve.names.index(name + "1"), first + size)
-    if name not in curve.names:
-        raise FormulaError(f"{what} names {name}, but the parameters are {listing(curve.names)}.")
-    return [curve.names.index(name)]
-
-
-def read_bounds(lower: Any, upper: Any, curve: Curve) -> tuple[Floats, Floats]:
-    low, high = (
-        per_parameter(lower, curve, -np.inf, "lower"),
-        per_parameter(upper, curve, np.inf, "upper"),
-    )
-    if crossed := [name for name, a, b in zip(curve.names, low, high) if not a < b]:
-        raise RStyleError(
-            f"The lower bound of {listing(crossed)} must be below the upper one. "
-            "To hold a parameter fixed, write its value in the formula."
-        )
-    return low, high

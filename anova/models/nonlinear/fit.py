@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ....formulae.arrays import Floats
-from ....formulae.errors import listing, warn
-from ....formulae.frame import ModelFrame, NewData
+from ....formulae.caller import Caller
+from ....formulae.errors import RStyleError, listing, warn
+from ....formulae.frame import ModelFrame, NewData, training_evaluator
+from ....formulae.parser import parse_formula
 from ....formulae.syntax import Chain, deparse
 from ...display import fits as layout
 from ...display.blocks import Block, Code
+from ...display.curves import wrapped
 from ...numerics.distributions import t_quantile
 from ...numerics.solve import Solution, solve
 from ...numerics.triangle import triangle_of_matrix
 from ...results.estimates import Combinations, Estimates
-from ..capabilities import refusal
 from ..least_squares import LeastSquares
-from ..origin import Origin
+from ..origin import Origin, Source
 from ..summary import Summary
+from .changes import carried_over, with_dots_filled
+from .nesting import can_reproduce
 from .optimise import Problem
-from .profile import profile_limit
+from .profile import profile_limits
+from .solving import Levels, solve_call
 
 
 class CurveModel(LeastSquares):
@@ -40,10 +47,30 @@ class CurveModel(LeastSquares):
         rss: float,
         iterations: int,
         tolerance: float,
+        guesses: Mapping[str, Any] | None = None,
+        levels: Levels | None = None,
     ) -> None:
         self.tree, self.frame, self.origin, self.problem = tree, frame, origin, problem
         self.coefficients, self.rss, self.rank = estimates, rss, len(estimates)
         self.iterations, self.tolerance = iterations, tolerance
+        self.levels = levels or {}
+        self.guesses = guesses or {
+            "start": dict(zip(self.names, estimates.tolist())),
+            "lower": problem.lower.tolist(),
+            "upper": problem.upper.tolist(),
+        }
+
+    @classmethod
+    def of(
+        cls, formula: str, source: Source, subset: Any, weights: Any, *guesses: Any
+    ) -> CurveModel:
+        """`guesses` are the arguments start, lower and upper."""
+        tree, named = parse_formula(formula), dict(zip(("start", "lower", "upper"), guesses))
+        evaluator = training_evaluator(source.data, source.caller or Caller())
+        frame, problem, point, levels = solve_call(tree, evaluator, subset, weights, named)
+        origin = Origin.of("nls", formula, source, subset, weights)
+        found = point.theta, point.rss, point.iterations, point.offset
+        return cls(tree, frame, origin, problem, *found, copy.deepcopy(named), levels)
 
     @property
     def names(self) -> list[str]:
@@ -91,10 +118,26 @@ class CurveModel(LeastSquares):
         return {"sigma": self.sigma, "isConv": True, "finTol": self.tolerance}
 
     def changed_formula(self, change: str) -> str:
-        raise refusal(self, "a linear model", "update")
+        return with_dots_filled(self.tree, change)
+
+    @property
+    def options(self) -> dict[str, object]:
+        return dict(self.guesses)
 
     def refit(self, origin: Origin, options: Mapping[str, object]) -> CurveModel:
-        raise refusal(self, "a linear model", "update")
+        if origin.contrasts:
+            raise RStyleError(f"contrasts= does not apply to {self.description}.", "Leave it out.")
+        tree = parse_formula(origin.formula)
+        guesses = carried_over(self.guesses, options, self.problem.curve, self.tree, tree)
+        fit = self.of(
+            origin.formula, origin.source, origin.subset, origin.weights, *guesses.values()
+        )
+        fit.origin = origin
+        return fit
+
+    def can_reproduce(self, fitted: Floats, smaller: LeastSquares) -> bool:
+        theirs = dict(zip(smaller.names, smaller.coefficients.tolist()))
+        return can_reproduce(self.problem, self.coefficients, fitted, smaller.rss, theirs)
 
     def predicted(self, new: NewData) -> Floats:
         return self._curve_at(new)[:, -1]
@@ -110,22 +153,20 @@ class CurveModel(LeastSquares):
         return dict(zip(headings, self._profile_limits(which, level).T))
 
     def _profile_limits(self, which: list[int], level: float) -> Floats:
-        limits = np.repeat(self.coefficients[which, None], 2, axis=1)
         if self.is_perfect and self.df_residual:
-            return limits
-        margin = float(t_quantile(level, self.df_residual)) * self.sigma
-        covariance = self.estimates.covariance / self.sigma**2
-        for row, position in zip(limits, which):
-            path = margin * covariance[position] / np.sqrt(covariance[position, position])
-            row[:] = [
-                profile_limit(
-                    self.problem, self.coefficients, position, side * path, self.rss, margin**2
-                )
-                if np.isfinite(path).all()
-                else np.nan
-                for side in (-1, 1)
-            ]
-        if unbounded := [self.names[j] for j, row in zip(which, limits) if np.isnan(row).any()]:
+            return np.repeat(self.coefficients[which, None], 2, axis=1)
+        rise = (float(t_quantile(level, self.df_residual)) * self.sigma) ** 2
+        unscaled, problem = self.estimates.covariance / self.sigma**2, self.problem
+        limits, at_bound = profile_limits(
+            problem, self.coefficients, np.array(which, np.intp), unscaled, self.rss, rise
+        )
+        for side, (end, bounds) in enumerate((("lower", problem.lower), ("upper", problem.upper))):
+            if met := [
+                f"{self.names[j]} = {bounds[j]:g}" for j, at in zip(which, at_bound) if at[side]
+            ]:
+                warn(f"The interval reaches the {end} bound, {listing(met)}, so that end is NaN.")
+        is_open = np.asarray((np.isnan(limits) & ~at_bound).any(axis=1))
+        if unbounded := [self.names[j] for j, open_ in zip(which, is_open) if open_]:
             warn(f"The data set no limit on one side of {listing(unbounded)}, so that end is NaN.")
         return limits
 
@@ -134,7 +175,14 @@ class CurveModel(LeastSquares):
             self.coefficients == self.problem.upper
         )
         names = [name for name, there in zip(self.names, on_bound) if there]
-        return layout.convergence(self.iterations, self.tolerance, names)
+        groups = [
+            f"{self.names[at]} is for {level}"
+            for name, levels in self.levels.items()
+            if isinstance(self.problem.curve.sizes[name], int)  # otherwise its names say so
+            for at, level in zip(self.problem.curve.places[name], levels)
+        ]
+        lines = layout.convergence(self.iterations, self.tolerance, names)
+        return [*lines, *(wrapped(f"Groups: {', '.join(groups)}.") if groups else ())]
 
     def blocks(self) -> list[Block]:
         weights = self.frame.weights

@@ -6,7 +6,8 @@ Each step is made once and known by its number, and it only uses steps with lowe
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from itertools import permutations, product
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import special
@@ -40,10 +41,20 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 ZERO, ONE = 0, 1
 
 
+class Input(NamedTuple):
+    """The key of something that a curve reads from outside. A parameter's key is its name."""
+
+    label: str
+    is_function: bool = False
+
+
+Values: TypeAlias = Mapping[Any, Any]  # by a parameter's name or an Input
+
+
 class Step(NamedTuple):
     operation: str  # one of OPERATIONS, or "constant", "parameter" or "input"
     inputs: tuple[int, ...] = ()
-    value: Any = None  # a constant's number, or the name of a parameter or an input
+    value: Any = None  # a constant's number, a parameter's name or an Input
 
 
 class Graph:
@@ -66,6 +77,9 @@ class Graph:
     def constant(self, number: float) -> int:
         return self.add(Step("constant", value=np.float64(number)))
 
+    def parameter(self, name: str) -> int:
+        return self.add(Step("parameter", value=name))
+
     def apply(self, operation: str, *inputs: int) -> int:
         """A new step, unless adding 0, multiplying by 1 or the like makes it needless."""
         match operation, inputs:
@@ -77,12 +91,27 @@ class Graph:
                 return self.apply("negative", x)
             case "^", (x, power) if self.steps[power] == Step("constant", value=2):
                 return self.apply("*", x, x)
+            case "/", (top, bottom) if (share := self._hill_share(top, bottom)) is not None:
+                return share
         if all(self.steps[at].operation == "constant" for at in inputs):
             with np.errstate(all="ignore"):
                 return self.constant(
                     OPERATIONS[operation](*(self.steps[at].value for at in inputs))
                 )
         return self.add(Step(operation, inputs))
+
+    def _hill_share(self, top: int, bottom: int) -> int | None:
+        """c * x^n/(K^n + x^n) as c/(1 + (K/x)^n), which has a value even where x^n is infinite."""
+        operation, terms, _ = self.steps[bottom]
+        if operation != "+" or any(self.steps[term].operation != "^" for term in terms):
+            return None
+        factors = self.steps[top].inputs if self.steps[top].operation == "*" else (ONE, top)
+        for (own, other), (power, scale) in product(permutations(terms), permutations(factors)):
+            (x, n), (half, same_n) = self.steps[own].inputs, self.steps[other].inputs
+            if power == own and n == same_n and self.parameters[n]:
+                odds = self.apply("^", self.apply("/", half, x), n)
+                return self.apply("/", scale, self.apply("+", ONE, odds))
+        return None
 
     def needed_for(self, outputs: Iterable[int]) -> list[int]:
         """The steps that these depend on, themselves included, in order."""
@@ -106,11 +135,12 @@ class Graph:
                 new[at] = self.apply(operation, *(new[i] for i in inputs)) if inputs else ZERO
         return new[output]
 
-    def evaluate(self, outputs: Sequence[int], values: Mapping[str, Any]) -> list[Any]:
+    def evaluate(self, outputs: Sequence[int], values: Values) -> list[Any]:
         """The outputs, given a value for each parameter and input. Arrays broadcast."""
         results: dict[int, Any] = {}
+        steps = self.steps
         for at in self.needed_for(outputs):
-            operation, inputs, value = self.steps[at]
+            operation, inputs, value = steps[at]
             if inputs:
                 results[at] = OPERATIONS[operation](*[results[i] for i in inputs])
             else:

@@ -8,7 +8,7 @@ relative offset) measures convergence, whatever the scale of the data.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,7 @@ from ...numerics.rounding import rounding_floor
 from ...numerics.solve import Solution, solve
 from ...numerics.triangle import triangle_of_matrix
 from .curve import Curve
+from .graph import Values
 
 _AIM, _ACCEPT = 1e-10, 1e-5  # relative offsets: where iteration stops, and what counts as converged
 _TOO_FINE_FOR_RSS = 1e-6
@@ -32,7 +33,7 @@ _ALIASED = 1e-7
 @dataclass(frozen=True, eq=False)
 class Problem:
     curve: Curve
-    inputs: Mapping[str, Any]
+    inputs: Values
     y: Floats
     root_weights: Floats | None
     lower: Floats
@@ -45,12 +46,12 @@ class Problem:
             np.square(self.y if self.root_weights is None else self.y * self.root_weights).sum()
         )
 
-    def values(self, theta: Floats) -> dict[str, Any]:
+    def values(self, theta: Floats) -> Values:
         return {**self.inputs, **dict(zip(self.curve.names, theta))}
 
     def residuals(self, theta: Floats) -> Floats:
         """Weighted, as all sums of squares here are."""
-        plain = self.y - self.curve.graph.evaluate([self.curve.value], self.values(theta))[0]
+        plain = self.y - self.curve.at(self.values(theta))
         return np.asarray(plain if self.root_weights is None else plain * self.root_weights)
 
     def rss(self, theta: Floats) -> float:

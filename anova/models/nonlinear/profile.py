@@ -10,17 +10,42 @@ import math
 
 import numpy as np
 
-from ....formulae.arrays import Floats
+from ....formulae.arrays import Floats, Ints, Mask
+from .curve import Curve
 from .optimise import Problem, attempts, converged
+from .profile_batch import nearby_limits
+from .search.structure import linear_unknowns
 
 _MOST_STEPS = 60
 
 
 @np.errstate(all="ignore")
-def profile_limit(
+def profile_limits(
+    problem: Problem, estimates: Floats, which: Ints, unscaled: Floats, rss: float, rise: float
+) -> tuple[Floats, Mask]:
+    """A row of two limits for each of these parameters, and which are NaN because of a bound."""
+    positions, sides = which.repeat(2), np.tile([-1, 1], len(which))
+    paths = sides * unscaled[:, positions] * np.sqrt(rise / unscaled[positions, positions])
+    limits, at_bound = np.full(len(positions), np.nan), np.zeros(len(positions), bool)
+    if len(positions) and np.isfinite(paths).all():
+        limits = nearby_limits(problem, estimates, positions, paths, rss + rise)
+        # Across 0, a nonlinear parameter's profile may have leapt onto another branch.
+        is_linear = np.isin(positions, _linear_places(problem.curve))
+        is_sure = (limits * estimates[positions] > 0) | (is_linear & np.isfinite(limits))
+        for j in np.flatnonzero(~is_sure):
+            limits[j], at_bound[j] = _walk(problem, estimates, positions[j], paths[:, j], rss, rise)
+    return limits.reshape(-1, 2), at_bound.reshape(-1, 2)
+
+
+def _linear_places(curve: Curve) -> list[int]:
+    linear = linear_unknowns(curve)
+    return [at for unknown in linear for at in curve.places_of(unknown)]
+
+
+def _walk(
     problem: Problem, estimates: Floats, position: int, path: Floats, rss: float, rise: float
-) -> float:
-    """Where the profile RSS has risen by `rise`, or NaN if it never does.
+) -> tuple[float, bool]:
+    """Where the profile RSS has risen by `rise`, or NaN; and whether a bound came first.
 
     `path` is the move in all the parameters that would take it there if the curve were linear.
     """
@@ -43,7 +68,7 @@ def profile_limit(
             outside, newton = distance, math.nan
         else:
             if abs(height - 1) < 1e-7:
-                return float(centre + distance * reach)
+                return float(centre + distance * reach), False
             if height < 1:
                 inside, theta, reached = distance, point.theta, height
             else:
@@ -56,4 +81,6 @@ def profile_limit(
         distance = min(
             newton if inside < newton < min(outside, 2 * distance) else fallback, farthest
         )
-    return float(centre + outside * reach) if crossed else math.nan
+    if crossed:
+        return float(centre + outside * reach), False
+    return math.nan, bool(inside >= farthest)

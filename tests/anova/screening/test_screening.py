@@ -37,7 +37,7 @@ def test_worked_example():
         {"a": 1.162419, "h": -0.045167, "c": 23.96263, "d": 22.78739}, abs=5e-6
     )
     assert (result.F, result.p_value) == approx((8.8581895, 0.01208916), abs=5e-8)
-    assert result.p_calibrated == approx(0.00577, abs=5e-6)
+    assert compare_models(X, Y, weights=np.ones(11)).p_calibrated == approx(0.005773, abs=5e-7)
     assert anova(result.reduced, result.full)["F value"][2] == approx(result.F)
     assert str(result).endswith(
         "calibrated p at alpha = 0.05:\nThe complex model is significantly better."
@@ -94,16 +94,12 @@ def test_optimum_at_a_limit_is_reported():
 
 
 def test_which_p_decides():
-    assert compare_models(X, Y, alpha=0.01).significant
+    assert compare_models(X, Y, alpha=0.01, weights="1").significant
     textbook = compare_models(X, Y, alpha=0.01, calibrate=False)
     assert not textbook.significant
     assert "Decided by the textbook p" in str(textbook)
-    for options in (
-        {"full": "y ~ a * x + h + c * x^2"},
-        {"reduced": "y ~ a * x"},
-        {"lower": {"a": 0}},
-    ):
-        assert np.isnan(compare_models(X, Y, **options).p_calibrated)
+    linear = compare_models(X, Y, full="y ~ a * x + h + c * x^2", weights="1")
+    assert linear.p_calibrated == linear.p_value
 
 
 def test_every_other_name_is_a_parameter_and_poles_stay_out():
@@ -173,10 +169,10 @@ def test_ragged_long_data_match_one_at_a_time():
     long["y"] = (rng.normal(size=100) + 9 * (long.s < "c") * long.x / (1 + long.x)).mask(
         long.index % 17 == 0
     )
-    result = screen(long.x, long.y, by=long.s)
+    result = screen(long.x, long.y, by=long.s, weights="1")
     table = result.to_frame()
     for name, part in long.groupby("s"):
-        alone = compare_models(part.x, part.y)
+        alone = compare_models(part.x, part.y, weights="1")
         assert (alone.F, alone.p_calibrated) == approx(
             tuple(table.loc[name, ["F", "p_calibrated"]]), rel=1e-6
         )
@@ -213,7 +209,7 @@ def test_hopeless_series_get_a_status():
         (X[:5], {}, DataError, "x has 5 rows"),
         (X, {"weights": -X}, DataError, "cannot be negative"),
         (X, {"full": "y ~ h"}, ComparisonError, "right way round"),
-        (X, {"full": "y ~ h + b * sin(x) + c * cos(x)"}, ComparisonError, "fits worse"),
+        (X, {"full": "y ~ h + b * sin(x) + c * cos(x)"}, ComparisonError, "not nested"),
     ],
 )
 def test_errors(x, options, error, message):

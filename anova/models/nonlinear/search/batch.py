@@ -6,30 +6,70 @@ all the series share, such as a common x, has length 1 there and is broadcast.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import product
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from .....formulae.arrays import Floats, Ints
+from ..graph import Input, Values
 
 _DEGENERATE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    x: Floats  # (points, series or 1)
     y: Floats  # (points, series)
     root_weights: Floats | None
-    inputs: Mapping[str, Any]  # the curve's inputs: arrays like x, numbers and functions
+    inputs: Values  # the curve's: arrays of (points or 1, series or 1), numbers and functions
 
     @property
     def is_shared(self) -> bool:
-        return self.x.shape[1] == 1 and (
-            self.root_weights is None or self.root_weights.shape[1] == 1
+        """Whether the series differ only in y."""
+        arrays = (self.root_weights, *self.inputs.values())
+        return all(array.shape[1] == 1 for array in arrays if _is_table(array))
+
+    @property
+    def varying(self) -> frozenset[Input]:
+        return frozenset(
+            k for k, value in self.inputs.items() if _is_table(value) and len(value) > 1
         )
+
+    def changed(self, change: Callable[[Any], Any]) -> Batch:
+        inputs = {key: change(value) for key, value in self.inputs.items()}
+        return Batch(change(self.y), change(self.root_weights), inputs)
+
+    def take(self, series: Ints | slice) -> Batch:
+        some = self.changed(lambda array: pick(array, series))
+        return replace(some, y=self.y[:, series])
+
+    def rows(self, points: Ints) -> Batch:
+        return self.changed(lambda a: a[points] if _is_table(a) and len(a) > 1 else a)
+
+    def thinned(self, most: int) -> Batch:
+        """At most so many points, spread over the whole range."""
+        if len(self.y) <= most:
+            return self
+        varying = [value for key, value in self.inputs.items() if key in self.varying]
+        order = np.argsort([*varying, self.y][0][:, 0], kind="stable")
+        return self.rows(order[np.linspace(0, len(order) - 1, most).astype(int)])
+
+
+def _is_table(value: object) -> TypeGuard[Floats]:
+    return isinstance(value, np.ndarray) and value.ndim == 2
+
+
+def as_column(value: Any) -> Any:
+    """One series' values as a batch of one."""
+    return value[:, None] if isinstance(value, np.ndarray) and value.ndim == 1 else value
+
+
+def with_grid_axis(value: Any) -> Any:
+    """(points, series) as (points, 1, series), to go with a grid of parameter values."""
+    return value[:, None] if _is_table(value) else value
 
 
 def pick(array: Any, series: Ints | slice) -> Any:
@@ -79,6 +119,13 @@ class Basis:
             later = sum(self.r[j][i] * value for j, value in enumerate(solved, i + 1))
             solved.insert(0, np.where(self.r[i][i] == 0, 0, (effects[i] - later) / self.r[i][i]))
         return solved
+
+    def variances(self) -> list[Floats]:
+        """The diagonal of the inverse of X'X. NaN where the columns are not independent."""
+        count = len(self.units)
+        inverse = [self.coefficients(list(unit)) for unit in np.eye(count)[:, :, None]]
+        singular = np.where(reduce(np.minimum, [r[-1] for r in self.r]) > 0, 0, np.nan)
+        return [singular + sum(column[j] ** 2 for column in inverse) for j in range(count)]
 
     def bounded(
         self, effects: Sequence[Floats], bounds: Sequence[tuple[float, float]]

@@ -1,134 +1,230 @@
-"""Where to look for each nonlinear parameter, judged from x, its bounds and any start value."""
+"""Where to look for each nonlinear parameter, judged from the data, its bounds and any start."""
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from .....formulae.arrays import Floats
-from .batch import Batch
+from ..graph import Values
+from .batch import Batch, with_grid_axis
+from .landmarks import Role
+from .marks import extent, is_base, marks, parameter_values, size_range
+from .model import Model
 from .structure import Structure
 
 # Beyond its natural range a parameter hardly changes the curve's shape, so the grid thins out.
 # The last factor stands for 0 or infinity: farther out, rounding would hide what change is left.
-_TAIL = np.array([3.0, 10, 100, 1e3, 1e6])[:, None]
-_POINTS_BY_DIMENSION = {1: 129, 2: 15, 3: 7, 4: 4}
+_TAIL = np.array([3.0, 10, 100, 1e3, 1e6])[:, None, None]
+_BEYOND = np.array([0.05, 0.1, 0.2, 0.4, 1, 3, 10, 100])[:, None, None]  # in spans of the data
+# Grid points by the number of parameters: for one that places a bend, and for any other.
+_POINTS = {1: (129, 129), 2: (48, 10), 3: (13, 6), 4: (11, 4), 5: (5, 3), 6: (3, 2)}
 _POINTS_FOR_A_RATIONAL_CURVE = 33
+_MOST_FREQUENCIES = 1024
+_MOST_MARKS = 400
+
+
+class Limit(IntEnum):
+    """Where a search may end, short of an optimum."""
+
+    NONE = 0
+    ZERO = 1
+    INFINITY = 2
+    MINUS_INFINITY = 3
+    FASTEST = 4  # a rhythm with two points to a cycle
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """One parameter's grid. Arrays have one column for each series, or one for all."""
+    """One parameter's range. Arrays have one number for each series, or one for all."""
 
-    values: Floats  # (points, series), ascending
-    low: Floats  # (series,): the ends of the search
+    low: Floats
     high: Floats
-    centre: (
-        Floats  # steps are taken in asinh((value - centre) / scale): a log scale far from centre
-    )
+    # Steps are taken in asinh((value - centre) / scale), which is a log scale far from the centre.
+    centre: Floats
     scale: Floats
+    limits: tuple[Limit, Limit]  # what the low and the high end stand for
 
 
-def _marked(structure: Structure, batch: Batch, name: str) -> Floats:
-    """The values among which a location lies: log(x) for the m of log(x) - m."""
-    values: Floats = batch.inputs[structure.locations[name]]
-    return values if np.shape(values) == batch.x.shape else batch.x
+@dataclass(frozen=True, eq=False)
+class Grid:
+    shape: list[int]
+    values: list[Floats]  # for each searched parameter, (grid points, series or 1)
+    axes: list[Axis]
+    two_signed: list[str]  # the parameters whose axis is a mirror image of itself
 
 
-def natural_range(structure: Structure, batch: Batch, name: str) -> tuple[Floats, Floats]:
-    """The least and greatest size that the parameter would have for x to tell values apart."""
-    if name in structure.locations:
-        marked = _marked(structure, batch, name)
-        marked = np.where(np.isfinite(marked), marked, np.nan)
-        return np.fmin.reduce(marked), np.fmax.reduce(marked)
-    sizes = np.abs(batch.x)
-    spacing = np.ptp(batch.x, axis=0) / len(batch.x)
-    least = np.minimum(np.where(sizes > 0, sizes, np.inf).min(axis=0), spacing)
-    ends = least ** structure.powers[name], sizes.max(axis=0) ** structure.powers[name]
-    return np.minimum(*ends), np.maximum(*ends)
+def make_grid(
+    model: Model, structure: Structure, batch: Batch, one_signed: Collection[str] = ()
+) -> Grid:
+    """Every combination of values. Those of each parameter suit those of the ones before it."""
+    batch = batch.thinned(_MOST_MARKS)
+    inputs = {key: with_grid_axis(value) for key, value in batch.inputs.items()}
+    grid, size = Grid([], [], [], []), 1
+    for name in structure.searched:
+        values: Values = {
+            **inputs,
+            **{
+                other: np.float64(model.start.get(other) or 1) for other in structure.curve.unknowns
+            },
+            **{other: column[None] for other, column in zip(structure.searched, grid.values)},
+        }
+        layout = _Layout(model, structure, name, values, batch.y[:, None])
+        signs = layout.signs()[: 1 if name in one_signed else 2]
+        own, axis = layout.spread(sorted(signs))
+        own = np.broadcast_to(own, (len(own), size, own.shape[2]))
+        grid.values[:] = [column.repeat(len(own), axis=0) for column in grid.values]
+        grid.values.append(own.swapaxes(0, 1).reshape(-1, own.shape[2]))
+        grid.shape.append(len(own))
+        grid.axes.append(axis)
+        if len(signs) == 2 and np.isinf(model.bounds[name]).all():
+            grid.two_signed.append(name)
+        size *= len(own)
+    return grid
 
 
-def first_guess(
-    structure: Structure, batch: Batch, name: str, bounds: tuple[float, float]
-) -> Floats:
-    least, most = natural_range(structure, batch, name)
-    if name in structure.locations:
-        guess = (least + most) / 2
-    else:
-        guess = np.sqrt(least) * np.sqrt(most) * (-1 if bounds[1] <= 0 else 1)
-    return np.clip(guess, *bounds)
+class _Layout:
+    """One parameter's values, as (its own points, the earlier grid or 1, series or 1)."""
+
+    def __init__(
+        self, model: Model, structure: Structure, name: str, values: Values, y: Floats
+    ) -> None:
+        self.structure, self.name, self.values = structure, name, values
+        self.landmark, self.bounds = structure.landmarks[name], model.bounds[name]
+        self.start, self.any_sign = model.start.get(name), model.any_sign
+        self.marks = marks(structure, name, values, y) * np.ones((1, 1, 1))
+        self.is_alone, self.rows = len(structure.searched) == 1, len(y)
+        self.is_plain = not (self.landmark.logged or is_base(structure, name))
+
+    def points(self) -> int:
+        role, count = self.landmark.role, len(self.structure.searched)
+        fine, coarse = _POINTS.get(count, (2, 2))
+        if role is Role.FREQUENCY and count < 5:
+            return max(fine, min((8 if self.is_alone else 3) * self.rows, _MOST_FREQUENCIES))
+        if self.is_alone:
+            return _POINTS_FOR_A_RATIONAL_CURVE if self.structure.is_rational else fine
+        if role in (Role.BALANCE, Role.PLACE) and not self.structure.is_rational:
+            return min(fine, max(2 * self.rows, 15)) | 1
+        return coarse
+
+    def signs(self) -> list[int]:
+        """The signs to try, the likelier first."""
+        landmark, (low, high) = self.landmark, self.bounds
+        if landmark.logged or landmark.is_location:
+            return [1]
+        if not self.is_plain:
+            return [-1, 1]
+        signs = [sign for sign, far in ((1, high), (-1, -low)) if far > 0]
+        if self.start is not None and self.start < 0:
+            signs.reverse()
+        is_told = np.isfinite(low) or self.any_sign or (self.start or 0) < 0
+        is_positive = self.name in self.structure.half_saturations and not is_told
+        if is_positive or landmark.under_root or landmark.role is Role.FREQUENCY:
+            return signs[:1]
+        return signs
+
+    def spread(self, signs: list[int]) -> tuple[Floats, Axis]:
+        limits = Limit.MINUS_INFINITY, Limit.INFINITY
+        if self.landmark.is_location:
+            core, whole = self._locations()
+        elif self.landmark.role is Role.FREQUENCY and self.is_plain:
+            core, whole, limits = self._frequencies(signs[0])
+        else:
+            sides = [sign * self._sizes(sign)[::sign] for sign in signs]
+            core = np.concatenate([side[len(_TAIL) : -len(_TAIL)] for side in sides])
+            whole = np.concatenate(sides)
+            if self.is_plain and len(signs) == 1:
+                limits = (Limit.ZERO, limits[1]) if signs[0] > 0 else (limits[0], Limit.ZERO)
+        if not self.is_plain:
+            core, whole = (
+                parameter_values(self.structure, self.name, part, self.values)
+                for part in (core, whole)
+            )
+        core, whole = np.clip(core, *self.bounds), np.clip(whole, *self.bounds)
+        low, high = extent(whole.reshape(-1, whole.shape[2]))
+        if self.start is not None:
+            low, high = np.minimum(low, self.start), np.maximum(high, self.start)
+            if len(self.structure.searched) > 4:  # the grid would be too coarse to beat a start
+                core = np.full((1, 1, 1), self.start)
+        centre, scale = self._centre_and_scale(whole if len(signs) == 1 else core, core)
+        return whole if self.is_alone else core, Axis(low, high, centre, scale, limits)
+
+    def _centre_and_scale(self, sizes: Floats, core: Floats) -> tuple[Floats, Floats]:
+        if self.landmark.is_location or self.landmark.logged:
+            first, last = extent(core.reshape(-1, core.shape[2]))
+            return (first + last) / 2, np.where(last > first, (last - first) / 2, 1)
+        if self.landmark.is_shifted and self.is_plain and not self.is_alone:
+            # The a and b of a + b * x move in step, which a log scale for b would bend.
+            return np.zeros(1), np.abs(core).max(axis=(0, 1))
+        centre = np.full(1, 0.0 if self.is_plain else 1.0)
+        away = np.abs(sizes.reshape(-1, sizes.shape[2]) - centre)
+        return centre, np.nan_to_num(extent(np.where(away > 0, away, np.nan))[0], nan=1)
+
+    def _reach(self, sign: int) -> tuple[float, float]:
+        """The bounds, as the least and greatest size on one side of 0."""
+        near, far = sorted(sign * bound for bound in self.bounds) if self.is_plain else (0, np.inf)
+        return max(near, 0), far
+
+    def _sizes(self, sign: int) -> Floats:
+        """Sizes on a log scale, closest together in the natural range."""
+        role, (near, far) = self.landmark.role, self._reach(sign)
+        least, most = size_range(self.marks)
+        margin = 10 if self.is_alone or role is Role.SIZE else 1 if role is Role.EXPONENT else 3
+        least, most = least / margin, most * margin
+        if self.start and self.is_plain:
+            least, most = np.minimum(least, abs(self.start)), np.maximum(most, abs(self.start))
+        least = np.clip(np.minimum(least, far / 100), near, far)
+        most = np.clip(np.maximum(most, near * 100), near, far)
+        core = least * (most / least) ** np.linspace(0, 1, self.points())[:, None, None]
+        if role in (Role.BALANCE, Role.PLACE, Role.LEVEL) and not (
+            self.is_alone or self.structure.is_rational
+        ):
+            logs = np.log(np.abs(self.marks))
+            core = np.exp(_following(logs, np.log(least), np.log(most), self.points()))
+        sizes = np.clip(np.concatenate([least / _TAIL[::-1], core, most * _TAIL]), near, far)
+        if near > 0:
+            sizes[0] = near
+        if np.isfinite(far):
+            sizes[-1] = far
+        return np.asarray(sizes)
+
+    def _frequencies(self, sign: int) -> tuple[Floats, Floats, tuple[Limit, Limit]]:
+        """Evenly spaced, since the dips in the RSS are. The parameter may be a period."""
+        slowest, fastest = np.abs(self.marks)
+        power = 1 if (fastest >= slowest).all() else -1
+        with np.errstate(divide="ignore"):
+            near, far = np.sort(np.array(self._reach(sign), float) ** power)
+        first, last = np.clip(slowest**power, near, far), np.maximum(fastest**power, near)
+        last = np.maximum(last, abs(self.start or np.inf**-power) ** power)
+        last = np.full_like(last, far) if np.isfinite(far) else last
+        core = first + (last - first) * np.linspace(0, 1, self.points())[:, None, None]
+        whole = np.concatenate([np.maximum(first / _TAIL[-2::-1], near), core])
+        slow = Limit.ZERO if power > 0 else Limit.INFINITY
+        limits = (slow, Limit.FASTEST) if sign * power > 0 else (Limit.FASTEST, slow)
+        return sign * core**power, sign * whole**power, limits
+
+    def _locations(self) -> tuple[Floats, Floats]:
+        least, most = (np.nan_to_num(end) for end in extent(self.marks))
+        span = np.where(most > least, most - least, 1)
+        if self.start is not None:
+            least, most = np.minimum(least, self.start), np.maximum(most, self.start)
+        first, last = np.clip(least, *self.bounds), np.clip(most, *self.bounds)
+        core = _following(self.marks, first, last, self.points() | 1)
+        before, after = first - span * _BEYOND[::-1], last + span * _BEYOND
+        whole = np.concatenate([before, core, after])
+        if self.landmark.role is Role.PHASE or len(self.structure.searched) > 3:
+            return core, whole
+        return np.concatenate([before[[3, 6]], core, after[[1, 4]]]), whole
 
 
-def make_axis(
-    structure: Structure,
-    batch: Batch,
-    name: str,
-    bounds: tuple[float, float],
-    start: Floats,
-    both_signs: bool,
-) -> Axis:
-    dimensions = len(structure.searched)
-    points = _POINTS_BY_DIMENSION.get(dimensions, 2)
-    if dimensions == 1 and structure.is_rational:
-        points = _POINTS_FOR_A_RATIONAL_CURVE
-    least, most = natural_range(structure, batch, name)
-    if name in structure.locations:
-        marked = _marked(structure, batch, name)
-        return _location_axis(
-            marked,
-            np.minimum(least, start),
-            np.maximum(most, start),
-            bounds,
-            points,
-            dimensions == 1,
-        )
-    margin = 10 if dimensions < 3 else 3
-    size = np.where(start == 0, least, np.abs(start))
-    least, most = np.minimum(least / margin, size), np.maximum(most * margin, size)
-    sides = []
-    for sign in (-1, 1):
-        near, far = sorted(sign * bound for bound in bounds)
-        if far > 0 and (both_signs or (sign * start >= 0).any()):
-            sides.append(sign * _sizes(least, most, max(near, 0), far, points)[::sign])
-    whole = np.concatenate(sides)
-    values = (
-        whole if dimensions == 1 else np.concatenate([s[len(_TAIL) : -len(_TAIL)] for s in sides])
-    )
-    scale = least if len(sides) == 2 else np.abs(whole).min(axis=0)
-    return Axis(values, whole[0], whole[-1], np.zeros(1), scale)
-
-
-def _sizes(least: Floats, most: Floats, near: float, far: float, points: int) -> Floats:
-    """Sizes on a log scale from `near` to `far`, closest together between `least` and `most`."""
-    least = np.clip(np.minimum(least, far / 100), near, far)
-    most = np.clip(np.maximum(most, near * 100), near, far)
-    core = least * (most / least) ** np.linspace(0, 1, points)[:, None]
-    sizes = np.clip(np.concatenate([least / _TAIL[::-1], core, most * _TAIL]), near, far)
-    if near > 0:
-        sizes[0] = near
-    if np.isfinite(far):
-        sizes[-1] = far
-    return np.asarray(sizes)
-
-
-def _location_axis(
-    marked: Floats,
-    least: Floats,
-    most: Floats,
-    bounds: tuple[float, float],
-    points: int,
-    tails: bool,
-) -> Axis:
-    """Half of the points are evenly spaced, and half follow the data, which may be bunched."""
-    span = most - least
-    first, last = np.clip(least, *bounds), np.clip(most, *bounds)
-    even = first + (last - first) * np.linspace(0, 1, points // 2 + 1)[:, None]
-    ordered = np.sort(np.clip(marked, first, last), axis=0)
+def _following(marked: Floats, first: Floats, last: Floats, points: int) -> Floats:
+    """Half of the points are evenly spaced, and half follow the marks, which may be bunched."""
+    even = first + (last - first) * np.linspace(0, 1, points // 2 + 1)[:, None, None]
+    ordered = np.sort(np.fmin(np.fmax(marked, first), last), axis=0)
     ranks = (np.arange(points // 2) + 0.5) / (points // 2) * (len(ordered) - 1)
-    below, share = ranks.astype(int), (ranks % 1)[:, None]
-    following = ordered[below] * (1 - share) + ordered[below + 1] * share
-    core = np.sort(np.concatenate([even, following]), axis=0)
-    beyond = span * np.array([0.05, 0.1, 0.2, 0.4, 1, 3, 10, 100])[:, None]
-    whole = np.clip(np.concatenate([first - beyond[::-1], core, last + beyond]), *bounds)
-    return Axis(whole if tails else core, whole[0], whole[-1], (first + last) / 2, span / 2)
+    below, share = ranks.astype(int), (ranks % 1)[:, None, None]
+    following = ordered[below] * (1 - share) + ordered[np.ceil(ranks).astype(int)] * share
+    return np.sort(np.concatenate([even, following]), axis=0)

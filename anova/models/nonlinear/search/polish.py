@@ -15,7 +15,7 @@ import numpy as np
 from .....formulae.arrays import Floats, Ints, Mask
 from .batch import pick
 from .grid import Axis
-from .separable import Local, Separable
+from .separable import Separable, Surface
 
 _MOST_STEPS = 80
 _LONGEST_STEP = 2.0
@@ -50,12 +50,12 @@ def polish(
             np.where(place >= high[which], highest[which], value),
         )
 
-    def look(place: Floats, which: Ints) -> Local:
-        rss, slope, curvature = problem.take(series[which]).local(list(values_at(place, which).T))
+    def look(place: Floats, which: Ints) -> Surface:
+        rss, slope, curvature = problem.take(series[which]).surface(list(values_at(place, which).T))
         stretch = scale[which] * np.cosh(place)
         curvature = curvature * stretch[:, :, None] * stretch[:, None, :]
         usable = np.isfinite(curvature.sum(axis=(1, 2)) + slope.sum(axis=1))
-        return Local(
+        return Surface(
             rss,
             np.where(usable[:, None], slope * stretch, 0),
             np.where(usable[:, None, None], curvature, 0),

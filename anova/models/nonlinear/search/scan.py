@@ -2,34 +2,38 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .....formulae.arrays import Floats, Ints, Mask
+from .....formulae.errors import RStyleError, listing
 from ....numerics.tube import arc_length
 from .batch import Batch, dot, pick
-from .grid import Axis, first_guess, make_axis
+from .grid import Grid, make_grid
+from .model import Model
 from .polish import Polished, polish
 from .separable import Separable
-from .structure import Structure
+from .structure import Structure, structure_of
 
+_MOST_SEARCHED = 8  # nonlinear parameters without a start; the grid at least doubles with each
 _SCAN_ENTRIES = 2**16  # small enough for the processor's cache
-_RIVALS = 3
+_GRID_ENTRIES = 2**22  # of the table of RSS, by grid point and series
+_RIVALS = {1: 3, 2: 5, 3: 10}  # dips to polish, by the number of searched parameters
+_MOST_RIVALS = 24
 _TIE = 1e-7  # two optima this close are mirror images, and the one with the start's signs wins
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
-    """One column for each series."""
+class Optima:
+    """The best fit to each series. The last axis of every array is the series."""
 
-    estimates: Floats  # (parameters, series)
+    estimates: Floats  # (unknowns, series)
     rss: Floats
     iterations: Ints
     converged: Mask
-    limits: Ints  # (parameters, series): -1 or 1 at the low or high end of the search, else 0
+    limits: Ints  # (unknowns, series): the Limit at which each ended
     arc_length: Floats  # NaN unless the curve has one searched parameter in one moving column
     fixed_rss: Floats  # of the columns that do not move
     floor: Floats  # the RSS that rounding alone would leave
@@ -37,107 +41,81 @@ class Found:
 
 @np.errstate(all="ignore")
 def search(
-    structure: Structure,
-    batch: Batch,
-    bounds: Mapping[str, tuple[float, float]],
-    start: Mapping[str, float],
-) -> Found:
-    problem = Separable(structure, batch, bounds)
-    count, names = batch.y.shape[1], structure.curve.names
-    floor = problem.floor
+    model: Model, batch: Batch, hints: Sequence[Mapping[str, Floats]] = (), patience: int = 1
+) -> Optima:
+    """Each hint has values, by series, that are worth a try. `patience` multiplies the tries."""
+    structure = structure_of(model.curve, batch.varying)
+    if len(open_ := [n for n in structure.searched if n not in model.start]) > _MOST_SEARCHED:
+        raise RStyleError(
+            f"Start values can be found for up to {_MOST_SEARCHED} nonlinear parameters.",
+            f"Give a start for some of {listing(open_)}.",
+        )
+    problem = Separable(structure, batch, model.bounds)
+    count, names, floor = batch.y.shape[1], model.curve.unknowns, problem.floor
     best = Polished(np.empty((count, 0)), floor, np.zeros(count, np.intp), np.ones(count, bool))
     limits, length = np.zeros((len(names), count), np.intp), np.full(count, np.nan)
     if structure.searched:
-        guess = [
-            np.full(1, start[name])
-            if name in start
-            else first_guess(structure, batch, name, bounds[name])
-            for name in structure.searched
-        ]
-        problem.keep_signs_of(guess)
-        axes = [
-            make_axis(
-                structure,
-                batch,
-                name,
-                bounds[name],
-                guess[at],
-                _takes_both_signs(problem, guess, at),
-            )
-            for at, name in enumerate(structure.searched)
-        ]
-        best, length = _scan_and_polish(problem, axes, guess, floor, batch.is_shared)
-        for name, axis, value in zip(structure.searched, axes, best.theta.T):
-            limits[names.index(name)] = (value >= axis.high).astype(int) - (value <= axis.low)
+        grid = _without_mirror_images(model, structure, batch)
+        shared = batch.is_shared and all(values.shape[1] == 1 for values in grid.values)
+        signs = np.array([np.sign(model.start.get(name) or 1) for name in structure.searched])
+        parts = []
+        for series in np.array_split(
+            np.arange(count), min(count, 1 + count * len(grid.values[0]) // _GRID_ENTRIES)
+        ):
+            rss, length[series] = _scan(problem, grid, series, shared)
+            parts.append(_polish_dips(problem, grid, series, rss, signs, patience))
+        best = Polished(*map(np.concatenate, zip(*parts)))
+        starts = [{name: np.full(1, value) for name, value in model.start.items()}]
+        for hint in [*starts * (len(structure.searched) > 1), *hints]:
+            _try_hint(problem, grid, hint, best, signs)
+        for name, axis, value in zip(structure.searched, grid.axes, best.theta.T):
+            ends = [value <= axis.low, value >= axis.high]
+            limits[names.index(name)] = np.select(ends, axis.limits)
     values, rss = problem.estimates(list(best.theta.T))
     estimates = np.array([np.broadcast_to(values[name], count) for name in names])
     fixed_rss = dot(problem.target, problem.target)
-    return Found(estimates, rss, best.iterations, best.converged, limits, length, fixed_rss, floor)
+    return Optima(estimates, rss, best.iterations, best.converged, limits, length, fixed_rss, floor)
 
 
-def _takes_both_signs(problem: Separable, guess: Sequence[Floats], at: int) -> bool:
-    if problem.structure.searched[at] in problem.structure.exponents:
-        return False
-    if (guess[at] == 0).any():
-        return True
-    # The values are nudged because a negative number has whole powers, but no others.
-    flipped = [value[None] * (-1.01 if j == at else 1.01) for j, value in enumerate(guess)]
-    return bool(np.isfinite(problem.scan(flipped)[0]).any())
+def _without_mirror_images(model: Model, structure: Structure, batch: Batch) -> Grid:
+    """The grid, less any sign that only repeats the other's curves, as -s does in (x/s)^2."""
+    grid = make_grid(model, structure, batch)
+    if len(grid.shape) == 1 or not grid.two_signed:
+        return grid
+    first = batch.take(slice(1)).thinned(50)
+    irregular = np.sin(np.arange(len(first.y)) ** 2.0 + 1)[:, None]
+    probe = replace(first, y=irregular * (np.abs(first.y).max() or 1), root_weights=None)
+    problem = Separable(structure, probe, model.bounds)
+    rss = problem.scan([values[:, :1] for values in grid.values])[0].reshape(grid.shape)
+    if problem.is_bounded or not np.ptp(rss[np.isfinite(rss)].tolist() or [0]) > 0:
+        return grid
+    mirrored = [
+        name
+        for name in grid.two_signed
+        # Where the curve has all but levelled off, rounding tells even mirror images apart.
+        if np.isclose(rss, np.flip(rss, structure.searched.index(name)), 1e-6, 0).mean() > 0.8
+    ]
+    return make_grid(model, structure, batch, mirrored) if mirrored else grid
 
 
-def _scan_and_polish(
-    problem: Separable, axes: Sequence[Axis], guess: Sequence[Floats], floor: Floats, shared: bool
-) -> tuple[Polished, Floats]:
-    shape = [len(axis.values) for axis in axes]
-    places = np.unravel_index(np.arange(math.prod(shape)), shape)
-    grid = [axis.values[place] for axis, place in zip(axes, places)]
-    rss, length = _scan(problem, grid, len(floor), shared)
-    dips = _dips(rss, shape)
-    everyone = np.arange(len(floor))
-    best: Polished | None = None
-    for _ in range(_RIVALS):
-        point = dips.argmin(axis=0)
-        # Polishing gains less than the climb to the neighbouring points, so far worse dips are out.
-        worth = (
-            np.full(len(floor), True)
-            if best is None
-            else _could_beat(rss, shape, point, dips, best.rss)
-        )
-        dips[point, everyone] = np.inf
-        if not len(series := np.flatnonzero(worth)):
-            break
-        theta = np.column_stack(
-            [np.broadcast_to(g, rss.shape)[point[series], series] for g in grid]
-        )
-        found = polish(problem, axes, series, theta, floor[series])
-        best = found if best is None else _better(best, found, series, guess, floor)
-    assert best is not None
-    if len(axes) > 2:  # the grid is then coarse, and the start may well be nearer
-        theta = np.column_stack([np.broadcast_to(value, len(floor)) for value in guess])
-        best = _better(best, polish(problem, axes, everyone, theta, floor), everyone, guess, floor)
-    return best, length
-
-
-def _scan(
-    problem: Separable, grid: Sequence[Floats], count: int, shared: bool
-) -> tuple[Floats, Floats]:
-    """The RSS of each series at each grid point, and the arc length of the moving column."""
-    size = len(grid[0])
-    has_arc = len(grid) == 1 == len(problem.moving)
+def _scan(problem: Separable, grid: Grid, series: Ints, shared: bool) -> tuple[Floats, Floats]:
+    """The RSS of some neighbouring series at each grid point, and the moving column's arc."""
+    size, count = len(grid.values[0]), len(series)
+    has_arc = len(grid.values) == 1 == len(problem.moving)
     rss, length = np.empty((size, count)), np.full(count, 0.0 if has_arc else np.nan)
     grid_step = max(2 * (8 * _SCAN_ENTRIES // problem.points // 2), 2)
     series_step = count if shared else max(_SCAN_ENTRIES // (problem.points * size), 1)
     for first in range(0, count, series_step):
-        series = slice(first, first + series_step)
-        some = problem.take(series)
-        for start in range(0, size - 1, grid_step):
+        here = slice(first, first + series_step)
+        chosen = slice(series[first], series[here][-1] + 1)
+        some = problem.take(chosen)
+        for start in range(0, max(size - 1, 1), grid_step):
             points = slice(start, start + grid_step + 1)  # stretches share an end, for the arc
-            rss[points, series], basis, allowed = some.scan([pick(g[points], series) for g in grid])
+            theta = [pick(values[points], chosen) for values in grid.values]
+            rss[points, here], basis, allowed = some.scan(theta)
             if has_arc:
                 usable = allowed & (basis.r[0][0] > 0)
-                length[series] += arc_length(
-                    basis.units[0], usable, signed=is_one_sided(problem.bounds[0])
-                )
+                length[here] += arc_length(basis.units[0], usable, is_one_sided(problem.bounds[0]))
     return rss, length
 
 
@@ -145,36 +123,79 @@ def is_one_sided(bounds: tuple[float, float]) -> bool:
     return 0 in bounds
 
 
-def _dips(rss: Floats, shape: Sequence[int]) -> Floats:
-    """The RSS where no neighbour on the grid is lower, and infinity elsewhere."""
+def _polish_dips(
+    problem: Separable, grid: Grid, series: Ints, rss: Floats, signs: Floats, patience: int
+) -> Polished:
+    """Polish each series' lowest dip, and then the others that could beat it."""
+
+    def polished(points: Ints, which: Ints) -> Polished:
+        chosen = series[which]
+        theta = [values[points, chosen if values.shape[1] > 1 else 0] for values in grid.values]
+        return polish(problem, grid.axes, chosen, np.column_stack(theta), problem.floor[chosen])
+
+    everyone, lowest = np.arange(len(series)), rss.argmin(axis=0)
+    best = polished(lowest, everyone)
+    is_dip = _dips(rss, grid.shape)
+    is_dip[lowest, everyone] = False
+    points, which = np.nonzero(is_dip)
+    if patience == 1:
+        hopeful = _could_beat(rss, grid.shape, points, which, best.rss)
+        points, which = points[hopeful], which[hopeful]
+    order = np.lexsort((rss[points, which], which))
+    points, which = points[order], which[order]
+    rank = np.arange(len(which)) - np.searchsorted(which, which)
+    kept = rank < patience * _RIVALS.get(len(grid.shape), _MOST_RIVALS) - 1
+    points, which, rank = points[kept], which[kept], rank[kept]
+    if len(which):
+        rivals = polished(points, which)
+        for turn in (rank == each for each in range(rank.max() + 1)):
+            rival = Polished(*(part[turn] for part in rivals))
+            _keep_better(best, rival, which[turn], signs, problem.floor[series])
+    return best
+
+
+def _try_hint(
+    problem: Separable, grid: Grid, hint: Mapping[str, Floats], best: Polished, signs: Floats
+) -> None:
+    if hint.keys().isdisjoint(problem.structure.searched):
+        return
+    theta = best.theta.copy()
+    for column, name, axis in zip(theta.T, problem.structure.searched, grid.axes):
+        if name in hint:
+            column[:] = np.clip(hint[name], axis.low, axis.high)
+    everyone = np.arange(len(theta))
+    rival = polish(problem, grid.axes, everyone, theta, problem.floor)
+    _keep_better(best, rival, everyone, signs, problem.floor)
+
+
+def _dips(rss: Floats, shape: Sequence[int]) -> Mask:
+    """Where no neighbour on the grid is lower."""
     table = rss.reshape(*shape, -1)
-    lowest = np.ones(table.shape, bool)
+    lowest = np.isfinite(table)
     for axis in range(len(shape)):
         along, flags = np.moveaxis(table, axis, 0), np.moveaxis(lowest, axis, 0)
         falls = along[1:] < along[:-1]
         flags[1:] &= falls
         flags[:-1] &= ~falls
-    return np.where(lowest.reshape(rss.shape), rss, np.inf)
+    return np.asarray(lowest.reshape(rss.shape))
 
 
-def _could_beat(rss: Floats, shape: Sequence[int], point: Ints, dips: Floats, best: Floats) -> Mask:
-    everyone = np.arange(len(best))
-    own, climb = dips[point, everyone], np.zeros(len(best))
-    place = np.array(np.unravel_index(point, shape))
+def _could_beat(rss: Floats, shape: Sequence[int], points: Ints, which: Ints, best: Floats) -> Mask:
+    """Polishing gains less than the climb to the neighbouring points, so far worse dips are out."""
+    own, climb = rss[points, which], np.zeros(len(which))
+    place = np.array(np.unravel_index(points, shape))
     for move in (*np.eye(len(shape), dtype=int), *-np.eye(len(shape), dtype=int)):
         neighbour = np.ravel_multi_index(tuple(place + move[:, None]), shape, mode="clip")
-        climb = np.fmax(climb, rss[neighbour, everyone] - own)
-    return np.isfinite(own) & (own - climb <= best * (1 + _TIE))
+        climb = np.fmax(climb, rss[neighbour, which] - own)
+    return np.asarray(own - climb <= best[which] * (1 + _TIE))
 
 
-def _better(
-    best: Polished, rival: Polished, series: Ints, guess: Sequence[Floats], floor: Floats
-) -> Polished:
+def _keep_better(
+    best: Polished, rival: Polished, series: Ints, signs: Floats, floor: Floats
+) -> None:
     def handicapped(theta: Floats, rss: Floats) -> Floats:
-        flips = sum(value * pick(start, series) < 0 for value, start in zip(theta.T, guess))
-        return np.asarray((rss + floor[series]) * (1 + _TIE * flips))
+        return np.asarray((rss + floor[series]) * (1 + _TIE * (theta * signs < 0).sum(axis=1)))
 
     wins = handicapped(rival.theta, rival.rss) < handicapped(best.theta[series], best.rss[series])
     for kept, offered in zip(best, rival):
         kept[series[wins]] = offered[wins]
-    return best

@@ -16,12 +16,12 @@ import numpy as np
 from .....formulae.arrays import Floats, Ints
 from ....numerics.rounding import rounding_floor
 from ..curve import settle_limits
-from ..graph import ZERO
-from .batch import Basis, Batch, dot, pick, without
+from ..graph import ZERO, Values
+from .batch import Basis, Batch, dot, pick, with_grid_axis, without
 from .structure import Structure
 
 
-class Local(NamedTuple):
+class Surface(NamedTuple):
     """The RSS at some parameter values, with half its slope and half its curvature."""
 
     rss: Floats  # (series,)
@@ -43,7 +43,6 @@ class Separable:
         self.moving = [name for name in structure.columns if name not in self.fixed]
         self.bounds = [bounds[name] for name in self.moving]
         self.is_bounded = bool(np.isfinite(self.bounds).any())
-        self.signs: list[Floats] = []
 
         self.response = self._weighted(batch.y)
         self.basis = Basis(
@@ -63,26 +62,21 @@ class Separable:
         shape = np.shape(result)[1:] or (1,) * (self.response.ndim - 1)
         return np.broadcast_to(result, (self.points, *shape))
 
-    def _columns(self, steps: Sequence[int], values: Mapping[str, Any]) -> list[Floats]:
+    def _columns(self, steps: Sequence[int], values: Values) -> list[Floats]:
         return [self._weighted(self._shaped(r)) for r in self.graph.evaluate(steps, values)]
 
-    def _values(self, theta: Sequence[Floats]) -> dict[str, Any]:
+    def _values(self, theta: Sequence[Floats]) -> dict[Any, Any]:
         return {**self.inputs, **{name: t[None] for name, t in zip(self.structure.searched, theta)}}
 
     def _changed(self, change: Any) -> Separable:
         other = copy.copy(self)
         other.inputs = {key: change(value) for key, value in self.inputs.items()}
         other.root_weights, other.target = change(self.root_weights), change(self.target)
-        other.units, other.signs = [*map(change, self.units)], [*map(change, self.signs)]
+        other.units = [*map(change, self.units)]
         return other
 
     def take(self, series: Ints | slice) -> Separable:
         return self._changed(lambda array: pick(array, series))
-
-    def keep_signs_of(self, start: Sequence[Floats]) -> None:
-        """From now on no denominator may pass through 0, where a pole would fit the noise."""
-        results = self.graph.evaluate(self.structure.denominators, self._values(start))
-        self.signs = [(np.sign(r.min(axis=0)) + np.sign(r.max(axis=0)))[None] for r in results]
 
     def _moving_parts(self, theta: Sequence[Floats]) -> tuple[Basis, Floats | None, Any]:
         """The moving columns' basis, the rest of the curve, and where there is no pole."""
@@ -92,11 +86,9 @@ class Separable:
             [*structure.denominators, *steps, structure.rest], self._values(theta)
         )
         allowed: Any = True
-        for denominator, (sign,) in zip(results, self.signs):
-            same = (denominator.min(axis=0) > 0) & (sign >= 0)
-            if not (sign > 0).all():
-                same |= (denominator.max(axis=0) < 0) & (sign <= 0)
-            allowed = allowed & same
+        for denominator in results[: len(structure.denominators)]:
+            if not denominator.min() >= 0:  # a pole between two points would fit the noise
+                allowed = allowed & (denominator.min(axis=0) * denominator.max(axis=0) >= 0)
         columns = [self._weighted(self._shaped(r)) for r in results[len(structure.denominators) :]]
         rest = (
             None
@@ -110,9 +102,7 @@ class Separable:
 
         It needs only products of the columns with the data, never the residuals themselves.
         """
-        grid = self._changed(
-            lambda a: a[:, None] if isinstance(a, np.ndarray) and a.ndim == 2 else a
-        )
+        grid = self._changed(with_grid_axis)
         grid.response = grid.target
         basis, rest, allowed = grid._moving_parts(theta)
         rss = dot(self.target, self.target)[None]
@@ -141,7 +131,7 @@ class Separable:
         rss = np.where(allowed & np.isfinite(rss), rss, np.inf)
         return basis, dict(zip(self.moving, coefficients)), residuals, rss
 
-    def local(self, theta: Sequence[Floats]) -> Local:
+    def surface(self, theta: Sequence[Floats]) -> Surface:
         basis, coefficients, residuals, rss = self._solve(theta)
         curve = self.structure.curve
         values = self._values(theta) | dict.fromkeys(self.fixed, 0.0)
@@ -156,7 +146,7 @@ class Separable:
         curvature = np.empty((len(rss), len(slopes), len(slopes)))
         for i, j in combinations_with_replacement(range(len(slopes)), 2):
             curvature[:, i, j] = curvature[:, j, i] = dot(beyond[i], beyond[j])
-        return Local(rss, -np.array(downhill).T, curvature)
+        return Surface(rss, -np.array(downhill).T, curvature)
 
     def estimates(self, theta: Sequence[Floats]) -> tuple[dict[str, Floats], Floats]:
         """Every parameter's value, and the RSS."""

@@ -195,7 +195,7 @@ def test_printed_fit(decay):
         (DECAY, None, RStyleError, "first guess"),
         ("y ~ log(A - t)", {"A": 1}, ConvergenceError, "undefined at the start"),
         ("y ~ A + (t > k)", {"A": 1, "k": 50}, ConvergenceError, "does not respond to k"),
-        ("y ~ SSmicmen(t, V, K)", {"V": 1, "K": 1}, FormulaError, "Self-starting"),
+        ("y ~ SSmicmen(t, V)", None, FormulaError, "input, Vm and K"),
     ],
 )
 def test_errors(decay, text, start, error, message):

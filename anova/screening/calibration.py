@@ -1,0 +1,69 @@
+"""The p that decides: one that flags 5% at 5%, whatever the curve and the noise."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...formulae.arrays import Floats, Ints, Mask
+from .fitting import PairFits, Progress
+from .noise import CONSTANT, Noise, learn_noise, weights_under
+from .replicates import can_average, means_of, shared_error
+from .simulation import simulated_p
+
+
+class Calibration(NamedTuple):
+    p: Floats
+    noise: list[Noise]  # the laws that were allowed for; none if weights were given
+    on_means: Mask  # where replicates were averaged first
+    is_simulated: bool
+
+
+class _Weighed(NamedTuple):
+    """Some series, fitted under each law of noise that may hold."""
+
+    fits: PairFits
+    places: Ints  # (laws, series): where each stands in the fits
+    noise: list[Noise]
+
+    def calibrated(self, wanted: Mask) -> tuple[Floats, bool]:
+        """The largest p of each wanted series, and whether that took a simulation."""
+        fits, places = self.fits, self.places[:, wanted]
+        p = np.fmax.reduce(fits.p_by_formula[places])
+        weakest = np.nan_to_num(fits.p_value[places], nan=-1).argmax(axis=0)
+        chosen = places[weakest, np.arange(len(p))]
+        if (lacking := np.isnan(p) & ~np.isnan(fits.p_value[chosen])).any():
+            p[lacking] = simulated_p(fits, chosen[lacking])
+        return p, bool(lacking.any())
+
+
+def calibrate(fits: PairFits, progress: Progress) -> Calibration:
+    tested, has_weights = fits.tested, fits.data.weights is not None
+    p, on_means = np.full(len(fits.data), np.nan), np.zeros(len(fits.data), bool)
+    weighed = _weighed(fits, has_weights, progress)
+    noise, is_simulated = weighed.noise, False
+    if len(replicated := can_average(fits)) and not (has_weights and len(tested) == 1):
+        places = weighed.places[0, np.searchsorted(tested, replicated)]
+        if excess := shared_error(weighed.fits, places, needs_proof=has_weights):
+            means = PairFits(fits.pair, means_of(fits.data.take(replicated), excess), progress)
+            averaged, done = _weighed(means, has_weights, progress), replicated[means.tested]
+            p[done], is_simulated = averaged.calibrated(np.ones(len(done), bool))
+            on_means[done], noise = True, averaged.noise
+    if (rest := ~on_means[tested]).any():
+        p[tested[rest]], also_simulated = weighed.calibrated(rest)
+        is_simulated |= also_simulated
+    # A fit that is exact, or that gains nothing at all over an exact one, needs no noise model.
+    exact = fits.full.rss == 0
+    p[exact] = fits.p_value[exact]
+    return Calibration(p, noise, on_means, is_simulated)
+
+
+def _weighed(fits: PairFits, has_weights: bool, progress: Progress) -> _Weighed:
+    tested = fits.tested
+    laws = [] if has_weights else learn_noise(fits)
+    if laws in ([], [CONSTANT]):
+        return _Weighed(fits, tested[None], laws)
+    data = fits.data.take(np.tile(tested, len(laws)))
+    weighted = PairFits(fits.pair, data.with_weights(weights_under(laws, fits, tested)), progress)
+    return _Weighed(weighted, np.arange(len(data)).reshape(len(laws), -1), laws)
