@@ -13,6 +13,7 @@ from .diagnostics.influence import cooks_distance, hatvalues, rstandard, rstuden
 from .inference.adjusted import Anova
 from .inference.anova import anova
 from .inference.confint import confint
+from .inference.inverse import inverse_predict
 from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
 from .inference.nesting import is_nested
 from .inference.tukey import TukeyHSD, TukeyTable
@@ -90,6 +91,7 @@ __all__ = [
     "formula",
     "glance",
     "hatvalues",
+    "inverse_predict",
     "is_nested",
     "lm",
     "logLik",

@@ -47,6 +47,7 @@ CALLS = {
     "formula": ["formula(m).startswith('y ~ ')"],
     "glance": ["glance(m)['nobs']"],
     "hatvalues": ["hatvalues(m)"],
+    "inverse_predict": ["inverse_predict(s, [12, 18])"],
     "is_nested": ["is_nested(s, m)"],
     "logLik": ["logLik(m)", "logLik(m, REML=True)"],
     "model_matrix": ["model_matrix(m)"],
