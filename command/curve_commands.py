@@ -1,4 +1,4 @@
-"""`rstyle compare` and `rstyle screen`."""
+"""`rstyle nls`, `rstyle compare` and `rstyle screen`."""
 
 from __future__ import annotations
 
@@ -7,20 +7,43 @@ from typing import Any
 
 import pandas as pd
 
-from rstyle.anova import compare_models, plot, screen
+from rstyle.anova import anova, compare_models, confint, nls, plot, plot_fits, screen, summary
+from rstyle.anova.models.nonlinear.parameters import self_started
 from rstyle.anova.screening.pair import BINDING, LINE
 from rstyle.formulae.caller import Caller
 from rstyle.formulae.columns import Table
-from rstyle.formulae.errors import RStyleError
+from rstyle.formulae.errors import DataError, FormulaError, RStyleError, listing
 from rstyle.formulae.frame import training_evaluator
-from rstyle.formulae.parser import parse
+from rstyle.formulae.parser import parse, parse_formula
 from rstyle.formulae.rows import read_weights
+from rstyle.formulae.syntax import Chain
 from rstyle.formulae.training import no_column
 
-from .subcommands import Commands, Outcome, add_alpha, add_command, add_parameter_options
+from .subcommands import (
+    Commands,
+    Outcome,
+    add_alpha,
+    add_command,
+    add_parameter_options,
+    add_subset,
+)
 
 
 def add_commands(commands: Commands) -> None:
+    curve = add_command(
+        commands,
+        "nls",
+        _nls,
+        about="the parameters of one curve, or tests between several",
+        example='rstyle nls kinetics.csv "rate ~ Vm * conc/(K + conc)" --plot curve.png',
+        picture="the fits",
+    )
+    curve.add_argument(
+        "formulas", metavar="FORMULA", nargs="+", help="a name that is no column is a parameter"
+    )
+    add_parameter_options(curve)
+    add_subset(curve)
+    curve.add_argument("--confint", action="store_true", help="add 95%% profile intervals")
     single = add_command(
         commands,
         "compare",
@@ -46,7 +69,10 @@ def add_commands(commands: Commands) -> None:
         sub.add_argument("--textbook", action="store_true", help="decide by the uncalibrated p")
         add_alpha(sub)
     many.add_argument(
-        "--by", metavar="COL", help="each row's series; without it, each other column is one"
+        "--by",
+        metavar="COL",
+        action="append",
+        help="each row's series; can be repeated. Without it, each other column is one",
     )
     many.add_argument("--out", metavar="FILE.csv", help="save a row of results for each series")
 
@@ -56,6 +82,54 @@ def _column_name(data: pd.DataFrame, name: str) -> str:
     if (found := table.find(name)) is None:
         raise no_column(name, table)
     return found
+
+
+def _by_columns(data: pd.DataFrame, given: list[str]) -> list[str]:
+    """`--by plate --by well`, or `--by plate,well`."""
+    names = (part for text in given for part in ([text] if text in data else text.split(",")))
+    return list(dict.fromkeys(_column_name(data, name.strip()) for name in names))
+
+
+def _parameters(tree: Chain, data: pd.DataFrame, named: set[str]) -> list[str]:
+    """The names on the right that are not columns, and those that an option or a slot names."""
+    table, named = Table(data), named | set(self_started(tree))
+    responses = {table.find(node.name) for node in tree.operands[0].names}
+    return [
+        name
+        for name in (node.name for node in tree.operands[1].names)
+        if name in named or (name != "pi" and table.find(name) in {None, *responses})
+    ]
+
+
+def _nls(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
+    options = {name: dict(getattr(args, name)) for name in ("start", "lower", "upper")}
+    named = {name for given in options.values() for name in given}
+    parameters = [_parameters(parse_formula(text), data, named) for text in args.formulas]
+    if unused := sorted(named.difference(*parameters)):
+        raise FormulaError(f"No formula has a parameter {listing(unused, last='or')}.")
+    fits = []
+    for text, names in zip(args.formulas, parameters):
+        if not names:
+            raise FormulaError(
+                f"Every name in {text} is a column, so there is nothing to fit.",
+                "Write each parameter, as in y ~ a + b * x, or use rstyle summary.",
+            )
+        start, lower, upper = ({n: given.get(n) for n in names} for given in options.values())
+        fits.append(
+            nls(
+                text,
+                data,
+                start,
+                subset=args.subset,
+                weights=args.weights,
+                lower=lower,
+                upper=upper,
+            )
+        )
+    parts: list[object] = [*map(summary, fits), *([anova(*fits)] if len(fits) > 1 else [])]
+    if args.confint:
+        parts += [confint(fit).to_string() for fit in fits]
+    return "\n".join(map(str, parts)), lambda: plot_fits(*fits)
 
 
 def _curve_options(args: argparse.Namespace, data: pd.DataFrame) -> dict[str, Any]:
@@ -85,7 +159,7 @@ def _screen(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
         )
     x = _column_name(data, args.x)
     if args.by:
-        y, by = (data[_column_name(data, name)] for name in (args.y, args.by))
+        y, by = data[_column_name(data, args.y)], data[_by_columns(data, args.by)]
         result = screen(data[x], y, by=by, **_curve_options(args, data))
     else:
         in_weights = [Table(data).find(name.name) for name in parse(args.weights or "1").names]
@@ -93,7 +167,14 @@ def _screen(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
         result = screen(data[x], series, **_curve_options(args, data))
     if args.out:
         table = result.to_frame().rename(index=_as_spreadsheet_text)
-        table.to_csv(args.out, index_label="series", encoding="utf-8-sig")
+        several = [_as_spreadsheet_text(name) for name in table.index.names]
+        heads = several if len(several) > 1 else "series"
+        table.to_csv(args.out, index_label=heads, encoding="utf-8-sig")
+    if not result.tested:
+        counts = result.to_frame()["status"].value_counts()
+        reasons = listing((f"{status} ({count:,})" for status, count in counts.items()), 3)
+        cure = "" if args.by else "If the file has a row for each point, give --y and --by."
+        raise DataError(f"No series could be tested: {reasons}.", cure)
     return result, lambda: plot(result)
 
 
