@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -43,6 +43,7 @@ class Grid:
     columns: Sequence[Sequence[str]]
     gap: int = 1
     stars: Sequence[str] | None = None
+    worded: Collection[int] = ()  # the columns that hold words, which stand to the left
 
 
 # A plain string is a line of text, and an empty one is R's blank line.

@@ -50,8 +50,8 @@ class Markup(ABC):
         headers, columns, rows = list(grid.headers), list(grid.columns), grid.rows
         if rows is None and len(headers) > _VECTOR_COLUMNS:  # a long vector reads better downwards
             headers, columns, rows = [""], [[column[0] for column in columns]], headers
-        sides = "r" * len(columns)
-        if rows is not None:
+        sides = "".join("l" if at in grid.worded else "r" for at in range(len(columns)))
+        if rows is not None and any(rows):
             headers, columns, sides = ["", *headers], [rows, *columns], "l" + sides
         if grid.stars:
             headers, columns, sides = [*headers, ""], [*columns, grid.stars], sides + "l"

@@ -72,6 +72,9 @@ def _vector(grid: Grid) -> Iterator[str]:
 
 def _matrix(grid: Grid, rows: Sequence[str]) -> Iterator[str]:
     columns = [[header, *cells] for header, cells in zip(grid.headers, grid.columns)]
+    for column in (columns[at] for at in grid.worded):
+        widest = max(map(_width, column))
+        column[:] = [cell + " " * (widest - _width(cell)) for cell in column]
     if grid.stars:
         longest = max(1, *map(len, grid.stars))
         columns.append([mark.ljust(longest) for mark in ("", *grid.stars)])

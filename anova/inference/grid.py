@@ -10,7 +10,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import combinations
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -20,8 +20,9 @@ from ...formulae.arrays import Floats, Ints
 from ...formulae.frame import NewData
 from ...formulae.model import Model
 from ...formulae.syntax import Node
-from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_labelled
-from ..models.capabilities import FittedModel
+from ...formulae.values import Factor, Matrix, Numbers, Value, as_factor, as_floats, as_labelled
+from ..models.capabilities import FittedModel, HasDesign
+from .frequencies import Frequencies, Weighting
 
 
 class Family(NamedTuple):
@@ -37,12 +38,14 @@ class ReferenceGrid:
         fit: FittedModel,
         at: Mapping[str, Value] | None = None,
         whole: Mapping[str, Value] | None = None,
+        nested_by_formula: bool = False,
     ) -> None:
         """`at` gives other settings for some columns. `whole` has expressions, such as cut(x, 3),
-        that are to be set themselves and not through the columns that they are made from."""
-        self.fit, self._whole = fit, whole or {}
+        that are to be set themselves and not through the columns that they are made from.
+        With `nested_by_formula`, a/b nests b in a even where its labels repeat in each level."""
+        self.fit, self._whole, self._nested_by_formula = fit, whole or {}, nested_by_formula
         known = {**fit.frame.columns, **self._whole}
-        used = dict.fromkeys(label for node in fit.explanatory for label in self._sources(node))
+        used = dict.fromkeys(label for node in fit.explanatory for label in self.sources(node))
         counted = fit.frame.counted
         everyone = isinstance(counted, slice)
         self.data = {k: known[k] if everyone else known[k].take(counted) for k in used}
@@ -54,12 +57,13 @@ class ReferenceGrid:
             for label, value in self.data.items()
         } | dict(at or {})
 
-    def _sources(self, node: Node) -> Iterator[str]:
+    def sources(self, node: Node) -> Iterator[str]:
+        """The grid's variables from which an expression is made."""
         if node.label in self._whole or node.label in self.fit.frame.columns:
             yield node.label
         else:
             for child in node.children:
-                yield from self._sources(child)
+                yield from self.sources(child)
 
     def _makes_groups(self, label: str) -> bool:
         """Whether the fit can be asked about a column only at the values that it has seen."""
@@ -69,7 +73,7 @@ class ReferenceGrid:
         return any(
             len(pd.unique(value.values)) <= len(self.fit.factors[node.label].levels)
             for node in self.fit.explanatory
-            if node.label in self.fit.factors and label in self._sources(node)
+            if node.label in self.fit.factors and label in self.sources(node)
         )
 
     def labels(self, label: str) -> list[str]:
@@ -110,11 +114,33 @@ class ReferenceGrid:
         )
 
     @cached_property
+    def term_variables(self) -> list[set[str]]:
+        """The grid's variables in each term of the model."""
+        if not isinstance(self.fit, HasDesign):
+            return []
+        terms = self.fit.model.terms
+        return [{k for v in term for k in self.sources(terms.variables[v])} for term in terms.terms]
+
+    @cached_property
+    def nesting(self) -> list[tuple[str, str]]:
+        """Each outer factor, with a factor that is nested in it."""
+        return [pair for pair in permutations(self.groups, 2) if self._nests(*pair)]
+
+    def _nests(self, outer: str, inner: str) -> bool:
+        if self._nested_by_formula:
+            with_outer, with_inner = (
+                {at for at, used in enumerate(self.term_variables) if label in used}
+                for label in (outer, inner)
+            )
+            if with_inner and with_inner < with_outer:
+                return True
+        return _is_nested(self.groups[outer], self.groups[inner])
+
+    @cached_property
     def families(self) -> list[Family]:
         relatives = {label: {label} for label in self.settings}
-        for a, b in combinations(self.groups, 2):
-            if _is_nested(self.groups[a], self.groups[b]):
-                relatives |= dict.fromkeys(joined := relatives[a] | relatives[b], joined)
+        for a, b in self.nesting:
+            relatives |= dict.fromkeys(joined := relatives[a] | relatives[b], joined)
         distinct = dict.fromkeys(frozenset(labels) for labels in relatives.values())
         return [self._family([k for k in self.settings if k in labels]) for labels in distinct]
 
@@ -123,14 +149,17 @@ class ReferenceGrid:
             count = len(self.settings[labels[0]])
             return Family({labels[0]: np.arange(count)}, np.ones(count))
         # Outer groups count equally, and so do the groups within each of them.
-        places = self.occupied(sorted(labels, key=lambda label: len(self.groups[label].levels)))
+        depth = {label: sum(inner == label for _, inner in self.nesting) for label in labels}
+        places = self.occupied(sorted(labels, key=lambda k: (depth[k], len(self.groups[k].levels))))
         table = pd.DataFrame(np.column_stack(list(places.values())))
         weights = np.ones(len(table))
         for inner in range(1, len(labels)):
             weights /= table.groupby(list(range(inner)))[inner].transform("nunique").to_numpy()
         return Family(places, weights)
 
-    def mean_rows(self, model: Model, chosen: Sequence[str]) -> tuple[Floats, Floats]:
+    def mean_rows(
+        self, model: Model, chosen: Sequence[str], weighting: Weighting = "equal"
+    ) -> tuple[Floats, Floats]:
         """The design row and the offset of each of `combinations(chosen)`, averaged over the rest.
 
         A combination that nesting rules out gets NaN. Each term is averaged over just the
@@ -140,7 +169,7 @@ class ReferenceGrid:
         spans = [*model.design.term_columns, range(model.design.width, model.design.width + 1)]
         columns_of: dict[tuple[int, ...], list[int]] = {}
         for variables, span in zip([*parts, model.terms.offsets], spans):
-            uses = {k for v in variables for k in self._sources(model.terms.variables[v])}
+            uses = {k for v in variables for k in self.sources(model.terms.variables[v])}
             key = tuple(at for at, f in enumerate(self.families) if uses & f.places.keys())
             columns_of.setdefault(key, []).extend(span)
         crossed = [_crossed([self.families[at] for at in key]) for key in columns_of]
@@ -148,8 +177,11 @@ class ReferenceGrid:
         targets = self.combinations(chosen)
         count = math.prod(len(self.settings[label]) for label in chosen)
         means, start = np.empty((count, table.shape[1])), 0
+        averages = any(len(v) > 1 for label, v in self.settings.items() if label not in chosen)
         for (places, weights), columns in zip(crossed, columns_of.values()):
             shares = np.tile(weights, (count, 1))
+            if weighting != "equal" and averages:
+                shares[:] = self._frequencies.shares(weighting, targets, places)
             for label in places.keys() & targets.keys():
                 shares *= targets[label][:, None] == places[label]
             with np.errstate(invalid="ignore"):
@@ -158,6 +190,21 @@ class ReferenceGrid:
             start += len(weights)
         means[np.isnan(means).any(axis=1)] = np.nan
         return means[:, :-1], means[:, -1]
+
+    @cached_property
+    def _frequencies(self) -> Frequencies:
+        """Of each variable that the data hold at its settings: not a covariate that `at` sets."""
+        places = {}
+        for label, settings in self.settings.items():
+            if label in self.groups:
+                places[label] = self.groups[label].with_levels(self.labels(label)).codes
+            elif isinstance(settings, Numbers) and len(settings) > 1:
+                found = pd.Index(settings.values).get_indexer(pd.Index(as_floats(self.data[label])))
+                if (found >= 0).all():
+                    places[label] = found
+        frame = self.fit.frame
+        weights = np.ones(len(frame)) if frame.weights is None else frame.weights[frame.counted]
+        return Frequencies.of(places, weights)
 
     def _design_rows(self, model: Model, stacked: Collection[Family]) -> Floats:
         """The design, with the offset as a last column, for each family's rows in turn."""
@@ -206,9 +253,10 @@ def _mean(value: Value) -> Value:
     return Numbers(mean.values) if isinstance(mean, Numbers) and mean.kind == "integer" else mean
 
 
-def _is_nested(first: Factor, second: Factor) -> bool:
-    """Whether each level of the finer factor occurs with only one level of the other."""
-    outer, inner = sorted((first, second), key=lambda factor: len(factor.levels))
+def _is_nested(outer: Factor, inner: Factor) -> bool:
+    """Whether each level of the inner factor occurs with only one level of the outer."""
+    if len(inner.levels) < len(outer.levels):
+        return False
     owner = np.zeros(len(inner.levels) + 1, outer.codes.dtype)
     owner[inner.codes] = outer.codes
     return len(outer.levels) > 1 and bool((owner[inner.codes] == outer.codes).all())

@@ -60,13 +60,16 @@ class Transformation:
     steps: tuple[Step, ...] = ()  # outermost first
 
     @classmethod
-    def of(cls, fit: FittedModel) -> Transformation:
-        """A response that cannot be undone, such as abs(y) or y/x, counts as its own column."""
+    def of(cls, fit: FittedModel, partly: bool = False) -> Transformation:
+        """A response that cannot be undone, such as abs(y) or y/x, counts as its own column.
+
+        With `partly`, log(y/x) is undone as far as y/x.
+        """
         node = fit.tree.operands[0]
         steps: list[Step] = []
         while node.label not in fit.frame.columns:
             if (peeled := _peel(node, fit)) is None:
-                return cls(fit.frame.response_label)
+                return cls(node.label, tuple(steps)) if partly else cls(fit.frame.response_label)
             node = peeled[0]
             steps += peeled[1]
         found, column = cls(node.label, tuple(steps)), fit.frame.columns[node.label]

@@ -156,6 +156,16 @@ class HasDesign(Parametric):
     def factors(self) -> Mapping[str, Factor]:
         return self.model.design.factors
 
+    @property
+    def estimates_for_means(self) -> Estimates:
+        """Marginal means can have other df than the coefficients' tests, or be refused."""
+        return self.estimates
+
+    @property
+    def notes_on_means(self) -> tuple[str, ...]:
+        """Lines for the footer of marginal means and their contrasts."""
+        return ()
+
 
 class PredictsFromDesign(HasDesign, HasFittedValues):
     requirement = "a model made of terms, with one residual for each row, such as lm() fits"

@@ -31,3 +31,9 @@ def t_tails(t: ArrayLike, df: ArrayLike) -> Floats:
 def t_quantile(level: ArrayLike, df: ArrayLike) -> Floats:
     """The multiple of a standard error that gives a two-sided interval."""
     return np.asarray(-special.stdtrit(np.asarray(df, float), (1 - np.asarray(level, float)) / 2))
+
+
+def f_quantile(level: ArrayLike, df: ArrayLike, residual_df: ArrayLike) -> Floats:
+    return np.asarray(
+        special.fdtri(*(np.asarray(each, float) for each in (df, residual_df, level)))
+    )

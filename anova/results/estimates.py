@@ -100,7 +100,9 @@ class Estimates:
 
     def of_differences(self, rows: Floats, first: Ints, second: Ints) -> Combinations:
         """`rows[first] - rows[second]`, for pairs that can far outnumber the rows."""
+        sizes = np.abs(rows)
         rows = rows - np.nan_to_num(rows[0])  # what the rows share cancels in every difference
+        rows[np.abs(rows) < 1e-14 * sizes] = 0  # even if they were rounded differently
         values, spread, pieces = rows @ self.values_or_0, self.spread(rows), []
         for start in range(0, len(first), step := max(len(rows), 256)):
             i, j = first[start : start + step], second[start : start + step]
