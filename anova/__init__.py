@@ -15,6 +15,10 @@ from .inference.anova import anova
 from .inference.confint import confint
 from .inference.inverse import inverse_predict
 from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
+from .inference.means.contrasts import contrast, pairs, regrid
+from .inference.means.letters import cld
+from .inference.means.marginal import emmeans, emtrends
+from .inference.means.result import Means
 from .inference.nesting import is_nested
 from .inference.tukey import TukeyHSD, TukeyTable
 from .models.accessors import (
@@ -65,6 +69,7 @@ __all__ = [
     "FormulaError",
     "LinearSummary",
     "LogLikelihood",
+    "Means",
     "ModelWarning",
     "RStyleError",
     "Report",
@@ -78,13 +83,17 @@ __all__ = [
     "anova",
     "aov",
     "augment",
+    "cld",
     "coef",
     "compare_models",
     "confint",
+    "contrast",
     "cooks_distance",
     "deviance",
     "df_residual",
     "drop1",
+    "emmeans",
+    "emtrends",
     "equations",
     "extractAIC",
     "fitted",
@@ -98,10 +107,12 @@ __all__ = [
     "model_matrix",
     "nls",
     "nobs",
+    "pairs",
     "plot",
     "plot_fits",
     "plot_nesting",
     "predict",
+    "regrid",
     "report",
     "resid",
     "residuals",

@@ -19,13 +19,11 @@ from ..display.blocks import Block, Code, Title
 from ..display.views import TableView
 from ..models.fit import AnyFit, require
 from ..models.linear.fit import LinearModel
-from ..numerics.studentized import range_quantile, range_tail
 from ..results.columns import Column, Role
 from ..results.layouts import PlainLayout
 from ..results.table import Table
 from .grid import ReferenceGrid
-
-_MOST_MEANS = 1000
+from .means.family import MOST_MEANS, Family, every_pair
 
 
 class TukeyTable(TableView):
@@ -146,9 +144,9 @@ def _compare(
     fit: LinearModel, grid: ReferenceGrid, term: CodedTerm, level: float, ordered: bool
 ) -> Table:
     factors = [part.variable for part in term.parts]
-    if (count := math.prod(len(grid.settings[label]) for label in factors)) > _MOST_MEANS:
+    if (count := math.prod(len(grid.settings[label]) for label in factors)) > MOST_MEANS:
         raise ComparisonError(
-            f"{term.label} has {count:,} means to compare, and the limit is {_MOST_MEANS:,}. "
+            f"{term.label} has {count:,} means to compare, and the limit is {MOST_MEANS:,}. "
             "Choose other terms with which=."
         )
     names = [np.array(grid.labels(k), object)[at] for k, at in grid.combinations(factors).items()]
@@ -156,12 +154,13 @@ def _compare(
     rows, _ = grid.mean_rows(fit.model, factors)
     means = rows @ fit.estimates.values_or_0
     order = np.argsort(means, kind="stable") if ordered else np.arange(count)
-    first, second = (order[positions] for positions in np.triu_indices(count, 1))
-    differences = fit.estimates.of_differences(rows, second, first)
-    if np.isnan(differences.values).any():
+    first, second = (order[positions] for positions in every_pair(count))
+    # As in R, the family is all the term's cells, even if some are empty.
+    family = Family(fit.estimates, rows, np.zeros(count), (second, first), means=count)
+    differences = family.each
+    if not family.known.all():
         warn(f"Some differences in {term.label} are NaN: empty cells leave them undetermined.")
-    p = range_tail(math.sqrt(2) * np.abs(differences.t()), count, differences.df)
-    lower, upper = differences.within(range_quantile(level, count, differences.df) / math.sqrt(2))
+    p, (lower, upper) = family.p_values("tukey"), family.limits(level, "tukey")
     columns = (
         ("diff", Role.ESTIMATE, differences.values),
         ("lwr", Role.LOWER, lower),

@@ -41,6 +41,11 @@ CALLS = {
     "deviance": ["deviance(m)"],
     "df_residual": ["df_residual(m)"],
     "drop1": ["drop1(m).to_frame()"],
+    "emmeans": [
+        "emmeans(m, '~ g').to_frame().iloc[:, 1:]",
+        "confint(pairs(emmeans(m, 'g')))['lower.CL']",
+    ],
+    "emtrends": ["emtrends(m, '~ g', 'x').to_frame().iloc[:, 1:]"],
     "equations": ["equations(s).to_frame()"],
     "extractAIC": ["extractAIC(m)"],
     "fitted": ["fitted(m)"],
@@ -97,6 +102,7 @@ def curve(right):
 NEEDS_TERMS = {
     *("anova(m).to_frame()", "logLik(m, REML=True)"),
     *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "model_matrix"),
+    *("emmeans", "emtrends"),
     *("plot_nesting", "step", "vif"),
 }
 # How to fit "y ~ <right>", the functions or calls that must be refused, and those whose right
@@ -212,6 +218,7 @@ def test_a_fit_is_small_documented_and_cannot_be_changed(kind):
 
 # A call that works, for each function that CALLS does not have.
 OTHER_CALLS = {
+    **{name: f"{name}(emmeans(m, '~ g'))" for name in ("pairs", "contrast", "cld")},
     "lm": "lm('y ~ x', DATA)",
     "aov": "aov('y ~ g', DATA)",
     "nls": "nls('y ~ a * x', DATA, {'a': 1})",

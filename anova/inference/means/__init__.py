@@ -1,0 +1,1 @@
+"""Marginal means and slopes, their contrasts, and the letters that summarise them."""

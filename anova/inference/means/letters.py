@@ -1,0 +1,149 @@
+"""`cld`: letters beside the means, shared by those that the tests cannot tell apart."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ....formulae.arrays import Mask
+from ....formulae.errors import ComparisonError, RStyleError
+from ....formulae.options import flag, probability
+from .contrasts import contrasts_of, regrouped
+from .family import Adjust, Family
+from .result import Letters as LetterColumn
+from .result import Means, quantities_of
+from .specs import Names
+
+
+def cld(
+    means: Means,
+    *,
+    by: Names | None = None,
+    alpha: float = 0.05,
+    adjust: Adjust | None = None,
+    Letters: Sequence[str] = string.ascii_letters,
+    sort: bool = True,
+    reversed: bool = False,
+) -> Means:
+    """A compact letter display: two means share a letter unless they differ significantly.
+
+    Parameters
+    ----------
+    means : Means
+    by, adjust
+        As in `pairs`. An adjustment that is given applies to the intervals too, as in R.
+    alpha : float
+        The significance level.
+    Letters : str or list of str
+        The single characters to use.
+    sort : bool
+        Whether to put the means of each group in rising order.
+    reversed : bool
+        Whether the largest mean comes first, and gets the first letter.
+
+    Returns
+    -------
+    Means
+        With the letters in a column named ".group".
+
+    See Also
+    --------
+    pairs, emmeans
+
+    Examples
+    --------
+    >>> from rstyle.anova import cld, emtrends, lm
+    >>> from rstyle.datasets import load_samara
+    >>> slopes = emtrends(lm("Velocity ~ Load * TreeF", load_samara()), "~ TreeF", var="Load")
+    >>> cld(slopes)[".group"].tolist()
+    ['a', 'ab', 'b']
+    """
+    source = regrouped(quantities_of(means, "cld"), by)
+    alpha, symbols = probability("alpha", alpha, 0.05), _symbols(Letters)
+    sign = -1 if flag("reversed", reversed) else 1
+    if flag("sort", sort):
+        shown = np.array(replace(source, adjust="none").columns[0].values, float)
+        orders = [np.argsort(sign * shown[rows], kind="stable") for rows in source.groups]
+        order = np.concatenate([rows[at] for rows, at in zip(source.groups, orders)])
+        source = replace(
+            source,
+            families=[family.written_out(at) for family, at in zip(source.families, orders)],
+            labels={name: value.take(order) for name, value in source.labels.items()},
+        )
+    elif sign < 0:
+        raise RStyleError("reversed=True is an order of sorting, so leave out sort=False.")
+    tests = contrasts_of(source, "pairwise", None, False).adjusted_by(adjust)
+    compared, marks = iter(tests.families), []
+    for family in source.families:
+        alike = np.diag(family.known)
+        if len(family) > 1:
+            alike |= _not_different(next(compared), tests.adjust, alpha) & np.outer(
+                *[family.known] * 2
+            )
+        marks += _marks(_sets(alike), symbols)
+    width = max(map(len, marks))
+    letters = LetterColumn([f" {m:{width}}" for m in marks], alpha, tests.adjustment_line(False))
+    method = source.adjust if adjust is None else tests.adjust
+    return Means(
+        replace(
+            source,
+            letters=letters,
+            adjust="sidak" if method == "tukey" else method,
+            shows_intervals=True,
+            shows_tests=False,
+        )
+    )
+
+
+def _symbols(given: object) -> list[str]:
+    symbols = list(given) if isinstance(given, Sequence) else []
+    are_single = all(isinstance(s, str) and len(s) == len(s.strip()) == 1 for s in symbols)
+    if not symbols or not are_single or len(set(symbols)) < len(symbols):
+        raise RStyleError(f'Letters must be distinct characters, as in "ABCDEF": got {given!r}.')
+    return symbols
+
+
+def _not_different(differences: Family, adjust: Adjust, alpha: float) -> Mask:
+    assert differences.pairs is not None
+    alike = np.zeros((len(differences.rows),) * 2, bool)
+    alike[differences.pairs] = ~(differences.p_values(adjust) < alpha)
+    return alike | alike.T
+
+
+def _sets(alike: Mask) -> list[Mask]:
+    """Sets of means, all alike within each, such that every alike pair is in one of them.
+
+    Each pair that no set holds yet starts a new one, which takes in every mean that it can.
+    """
+    sets, uncovered = [], alike.copy()
+    for first in range(len(alike)):
+        while uncovered[first].any():
+            members, candidates = (
+                np.zeros(len(alike), bool),
+                alike[first] & alike[uncovered[first].argmax()],
+            )
+            while (free := candidates & ~members).any():
+                members[free.argmax()] = True
+                candidates &= alike[free.argmax()]
+            uncovered[np.ix_(members, members)] = False
+            sets.append(members)
+    times = sum((np.outer(members, members) for members in sets), np.zeros(alike.shape, int))
+    needed = []
+    for members in sets:  # a later set can make an earlier one needless
+        if (times[np.ix_(members, members)] > 1).all():
+            times[np.ix_(members, members)] -= 1
+        else:
+            needed.append(members)
+    return sorted(needed, key=lambda members: np.flatnonzero(members).tolist()) or [alike[0]]
+
+
+def _marks(sets: Sequence[Mask], symbols: Sequence[str]) -> list[str]:
+    if len(sets) > len(symbols):
+        raise ComparisonError(
+            f"The means need {len(sets)} letters, and there are {len(symbols)}.",
+            "Give more in Letters=, or read the comparisons from pairs().",
+        )
+    return ["".join(s if held else " " for s, held in zip(symbols, row)) for row in zip(*sets)]
