@@ -75,6 +75,7 @@ agree <- function(a, b) {
 }
 
 answers <- lapply(read_json(paths[1]), function(draw) {
+  if (!is.null(draw$prelude)) suppressMessages(eval(parse(text = draw$prelude), globalenv()))
   data <- lapply(draw$data, as_frame)
   lapply(draw$questions, function(question) {
     answer <- ask(question$r, data, question$printed)

@@ -3,34 +3,41 @@
     python tools/compare_with_r.py --draws 2000 --seed 1
 
 It needs Rscript with the packages car and jsonlite, and an en_US.UTF-8 locale.
+
+`--topic NAME` asks the questions of topic_NAME.py instead of those about fits and their tables.
+That module has its own `random_draw` and `known_cause`. A draw's "prelude" is R code to run
+first, such as library() calls, and a question may have a "tolerance".
 """
 
 import argparse
+import importlib
 import sys
 import warnings
 from collections import Counter
 from itertools import zip_longest
+from pathlib import Path
 
 import numpy as np
-from draws import random_draw
+from draws import random_draw  # noqa: F401 (the topic that is asked by default)
 from questions import ask_r, ask_rstyle, difference, rebuild
 
 from rstyle.anova import ModelWarning, RStyleError, coef, deviance, model_matrix, update
 from rstyle.anova.models.fit import inside
 
 BATCH = 50
+TOPICS = [path.stem.removeprefix("topic_") for path in Path(__file__).parent.glob("topic_*.py")]
 
 
-def verdict(code, answer, data):
+def verdict(asked, answer, data):
     try:
-        result, text = ask_rstyle(code, data)
+        result, text = ask_rstyle(asked["python"], data)
     except RStyleError as error:
         return ("both refuse", "") if "error" in answer else ("DIFFERENT", f"refused: {error}")
     if "unsteady" in answer:
         return "R's own numbers change with the order of the rows", ""
     if "error" in answer:
         return "only R fails", answer["error"]
-    if why := difference(answer, result, text):
+    if why := difference(answer, result, text, asked.get("tolerance", 1e-6)):
         return "DIFFERENT", why
     return "same text and numbers" if "text" in answer else "same numbers", ""
 
@@ -119,19 +126,21 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="the first draw's; each has its own")
     parser.add_argument("--rscript", default="Rscript")
     parser.add_argument("--verbose", action="store_true", help="also list the known differences")
+    parser.add_argument("--topic", choices=sorted(TOPICS))
     args = parser.parse_args()
+    topic = importlib.import_module(f"topic_{args.topic}") if args.topic else sys.modules[__name__]
     warnings.simplefilter("ignore", ModelWarning)
     tally = Counter()
     seeds = range(args.seed, args.seed + args.draws)
     for start in range(0, len(seeds), BATCH):
-        draws = [random_draw(seed) for seed in seeds[start : start + BATCH]]
+        draws = [topic.random_draw(seed) for seed in seeds[start : start + BATCH]]
         reply = ask_r(draws, args.rscript)
         for draw, answers in zip(draws, reply["answers"]):
             data = {name: rebuild(columns) for name, columns in draw["data"].items()}
-            verdicts = [verdict(q["python"], a, data) for q, a in zip(draw["questions"], answers)]
+            verdicts = [verdict(q, a, data) for q, a in zip(draw["questions"], answers)]
             for position, (asked, (kind, detail)) in enumerate(zip(draw["questions"], verdicts)):
                 if kind == "DIFFERENT":
-                    kind = known_cause(position, draw, answers, verdicts, data) or kind
+                    kind = topic.known_cause(position, draw, answers, verdicts, data) or kind
                 tally[kind] += 1
                 if kind == "DIFFERENT" or (args.verbose and detail):
                     print(f"{kind}, seed {draw['seed']}: {asked['r']}\n    {detail}", flush=True)
