@@ -13,7 +13,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ...formulae.arrays import Floats, Ints
-from ...formulae.errors import RStyleError, listing, plural, warn
+from ...formulae.errors import DataError, RStyleError, listing, plural, warn
 from ...formulae.frame import ModelFrame, NewData
 from ...formulae.model import Model
 from ...formulae.syntax import Chain, Node
@@ -114,6 +114,17 @@ class HasFittedValues(FittedModel):
     @property
     def fitted(self) -> Floats:
         return self.frame.response - self.residuals
+
+    @property
+    def is_perfect(self) -> bool:
+        """Whether the residuals are no more than rounding error."""
+        return not self.sigma
+
+    def require_residuals(self) -> None:
+        if not self.df_residual or self.is_perfect:
+            raise DataError(
+                "The fit passes through every point, so it has no residuals to look at."
+            )
 
     def residual_types(self) -> Mapping[str, Callable[[], Floats]]:
         """What `residuals(m, type=...)` offers."""

@@ -22,6 +22,10 @@ def own_copy(index: pd.Index[Any]) -> pd.Index[Any]:
     return index.copy(deep=True)
 
 
+def own_table(table: pd.DataFrame) -> pd.DataFrame:
+    return table.copy().set_axis(own_copy(table.index)).set_axis(own_copy(table.columns), axis=1)
+
+
 def named(values: Floats, names: Iterable[str]) -> pd.Series[float]:
     return pd.Series(values, labels(names), copy=True)
 

@@ -64,10 +64,11 @@ class TestResult(TableView):
         return data_frame(range(1, 2), {name: [value] for name, value in figures.items()})
 
     def _blocks(self) -> list[Block]:
-        figures = {self.statistic_name: self.statistic, **dict(self.parameters)}
         return [
             *layout.heading(self.method, self.data_name),
-            *layout.evidence(figures, self.p_value),
+            *layout.evidence(
+                (self.statistic_name, self.statistic), dict(self.parameters), self.p_value
+            ),
             *([f"alternative hypothesis: {self.alternative}"] if self.alternative else []),
             *(layout.interval(self.conf_int, self.conf_level) if self.conf_int else []),
             *(layout.estimates(dict(self.estimates)) if self.estimates else []),

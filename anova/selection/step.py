@@ -15,7 +15,7 @@ from ...formulae.syntax import deparse
 from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
 from ..models.fit import Fit, Summarised, require
 from ..models.linear.fit import LinearModel
-from ..results.frames import own_copy
+from ..results.frames import own_table
 from .criterion import Criterion
 from .scope import Scope, addable, droppable, scope_terms, widened
 from .single_terms import Move, Moves, Test, chosen_test, require_in_model
@@ -43,7 +43,7 @@ class SelectedFit(Fit[Summarised]):
     @property
     def anova(self) -> pd.DataFrame:
         """The path that was taken, with a row for each step."""
-        return self._path.copy().set_axis(own_copy(self._path.index))
+        return own_table(self._path)
 
 
 def step(
