@@ -81,6 +81,14 @@ class Design:
         ]
         return np.array(scales, float)[self.product_of]
 
+    @property
+    def has_constant(self) -> bool:
+        """Whether there is an intercept, or a term with a column for every one of its cells."""
+        return any(
+            all(p.coding is not None and len(p.suffixes) == len(p.coding) for p in term.parts)
+            for term in self.terms
+        )
+
     def with_terms(self, terms: Iterable[CodedTerm]) -> Design:
         """Other columns from the same variables."""
         return Design(Layout(tuple(terms)), self.values, self.length)

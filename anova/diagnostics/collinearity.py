@@ -8,6 +8,7 @@ import pandas as pd
 from ...formulae.errors import DataError, listing, warn
 from ..models.fit import AnyFit, require
 from ..models.linear.fit import LinearModel
+from ..results.frames import labels, named
 
 
 def vif(model: AnyFit) -> pd.Series[float] | pd.DataFrame:
@@ -44,15 +45,22 @@ def vif(model: AnyFit) -> pd.Series[float] | pd.DataFrame:
         raise DataError("vif() needs a model with two terms or more.")
     if not first:
         warn("The model has no intercept, so its variance inflation factors may not be sensible.")
-    labels, inflation, df = [], [], []
+    found = inflation_factors(fit)
+    inflation, df = (np.array(each) for each in zip(*found.values()))
+    if df.max() == 1:
+        return named(inflation, found)
+    per_dimension = inflation ** (0.5 / df)
+    return pd.DataFrame(
+        {"GVIF": inflation, "Df": df, "GVIF^(1/(2*Df))": per_dimension}, labels(found)
+    )
+
+
+def inflation_factors(fit: LinearModel) -> dict[str, tuple[float, int]]:
+    """Each term's generalised variance, over what it would be with no other term, and its df."""
+    design, solution, first = fit.model.design, fit.solution, int(fit.model.terms.intercept)
+    found = {}
     for term, columns in list(zip(design.terms, design.term_columns))[first:]:
-        # The term's generalised variance, over what it would be with no other term in the model.
         centred, spread = solution.r[first:, columns], solution.r_inverse[columns]
         logs = np.linalg.slogdet(centred.T @ centred)[1] + np.linalg.slogdet(spread @ spread.T)[1]
-        labels.append(term.label)
-        inflation.append(np.exp(logs))
-        df.append(len(columns))
-    if max(df) == 1:
-        return pd.Series(inflation, labels)
-    per_dimension = np.power(inflation, 0.5 / np.array(df))
-    return pd.DataFrame({"GVIF": inflation, "Df": df, "GVIF^(1/(2*Df))": per_dimension}, labels)
+        found[term.label] = float(np.exp(logs)), len(columns)
+    return found

@@ -76,7 +76,7 @@ class _Change:
         return f", after allowing for {listing(others)}" if others else ""
 
     def wording(self) -> Wording | None:
-        if not _has_constant(self.reduced):
+        if not self.reduced.model.design.has_constant:
             # Through the origin, any new term can stand in for the intercept that is missing.
             if self.added or self.removed:
                 return None
@@ -185,14 +185,3 @@ class _Change:
             f"Does {subject} help to explain {self.y}{rest}?",
             f"{subject} helps to explain {self.y}{rest}",
         )
-
-
-def _has_constant(fit: LinearModel) -> bool:
-    """Whether there is an intercept, or a term with a column for every one of its cells."""
-    return any(
-        all(
-            part.coding is not None and len(part.suffixes) == len(part.coding)
-            for part in term.parts
-        )
-        for term in fit.model.design.terms
-    )
