@@ -8,10 +8,29 @@ from ..formulae.errors import (
     ModelWarning,
     RStyleError,
 )
+from .diagnostics.autocorrelation import Autocorrelations, Box_test, acf, pacf
+from .diagnostics.boxcox import BoxCox, boxcox
+from .diagnostics.checks.check import ModelCheck, check_model
 from .diagnostics.collinearity import vif
+from .diagnostics.deletion import (
+    InfluenceMeasures,
+    covratio,
+    dfbeta,
+    dfbetas,
+    dffits,
+    influence_measures,
+)
 from .diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
+from .diagnostics.outliers import outlierTest
+from .diagnostics.serial import dwtest, runs_test
+from .diagnostics.shape import resettest, shapiro_test
+from .diagnostics.spread import bartlett_test, bptest, leveneTest
 from .inference.adjusted import Anova
 from .inference.anova import anova
+from .inference.classical.correlation import cor_test
+from .inference.classical.one_way import kruskal_test, oneway_test
+from .inference.classical.pairwise import PairwiseTable, p_adjust, pairwise_t_test
+from .inference.classical.two_samples import t_test, var_test
 from .inference.confint import confint
 from .inference.inverse import inverse_predict
 from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
@@ -59,6 +78,9 @@ __all__ = [
     "AIC",
     "BIC",
     "Anova",
+    "Autocorrelations",
+    "BoxCox",
+    "Box_test",
     "Comparison",
     "ComparisonError",
     "ConvergenceError",
@@ -67,10 +89,13 @@ __all__ = [
     "Equations",
     "Fit",
     "FormulaError",
+    "InfluenceMeasures",
     "LinearSummary",
     "LogLikelihood",
     "Means",
+    "ModelCheck",
     "ModelWarning",
+    "PairwiseTable",
     "RStyleError",
     "Report",
     "Screening",
@@ -79,19 +104,30 @@ __all__ = [
     "TestResult",
     "TukeyHSD",
     "TukeyTable",
+    "acf",
     "add1",
     "anova",
     "aov",
     "augment",
+    "bartlett_test",
+    "boxcox",
+    "bptest",
+    "check_model",
     "cld",
     "coef",
     "compare_models",
     "confint",
     "contrast",
     "cooks_distance",
+    "cor_test",
+    "covratio",
     "deviance",
     "df_residual",
+    "dfbeta",
+    "dfbetas",
+    "dffits",
     "drop1",
+    "dwtest",
     "emmeans",
     "emtrends",
     "equations",
@@ -100,30 +136,43 @@ __all__ = [
     "formula",
     "glance",
     "hatvalues",
+    "influence_measures",
     "inverse_predict",
     "is_nested",
+    "kruskal_test",
+    "leveneTest",
     "lm",
     "logLik",
     "model_matrix",
     "nls",
     "nobs",
+    "oneway_test",
+    "outlierTest",
+    "p_adjust",
+    "pacf",
     "pairs",
+    "pairwise_t_test",
     "plot",
     "plot_fits",
     "plot_nesting",
     "predict",
     "regrid",
     "report",
+    "resettest",
     "resid",
     "residuals",
     "rstandard",
     "rstudent",
+    "runs_test",
     "screen",
+    "shapiro_test",
     "sigma",
     "step",
     "summary",
+    "t_test",
     "tidy",
     "update",
+    "var_test",
     "vcov",
     "vif",
 ]

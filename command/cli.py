@@ -18,7 +18,7 @@ from .messages import for_command
 from .writing import check_outputs, save_plot
 
 # subcommands.py says how to add one. They load late, so that Ctrl-C is quiet while they do.
-_MODULES = ("linear_commands", "curve_commands")
+_MODULES = ("linear_commands", "check_command", "curve_commands")
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # what a shell reports for those signals
 
 

@@ -40,7 +40,7 @@ def add_commands(commands: Commands) -> None:
     add_subset(one)
 
 
-def _fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[Fit[LinearSummary]]:
+def fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[Fit[LinearSummary]]:
     name = Path(args.data).stem
     return lm_on_common_rows(args.formulas, data, name, args.subset, args.weights)
 
@@ -48,7 +48,7 @@ def _fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[Fit[LinearSum
 def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
     if args.report and len(args.formulas) < 2:
         raise RStyleError("--report writes up a comparison, so it needs two formulas or more.")
-    fits = _fit_all(args, data)
+    fits = fit_all(args, data)
     parts: list[object] = [anova(*fits)]
     if args.report and len(fits) > 2:
         parts.append(
@@ -60,5 +60,5 @@ def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
 
 
 def _summary(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
-    (fit,) = _fit_all(args, data)
+    (fit,) = fit_all(args, data)
     return summary(fit), lambda: plot(fit)

@@ -92,6 +92,10 @@ def label(axes: Axes, title: str = "", x: str = "", y: str = "", width: int = 42
     axes.set_ylabel(wrapped(y, width - 8), parse_math=False)
 
 
+def heading(figure: Figure, text: str) -> None:
+    figure.suptitle(wrapped(text, int(10 * figure.get_figwidth())), parse_math=False)
+
+
 def points(
     axes: Axes, x: Floats, y: Floats, colour: Any = BLUE, marker: str = "o", hollow: bool = False
 ) -> None:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ...formulae.arrays import Floats
-from ...formulae.errors import DataError, RStyleError
+from ...formulae.errors import RStyleError
 from ..models.capabilities import HasFittedValues
 from ..models.least_squares import LeastSquares
 from . import canvas
@@ -20,7 +20,7 @@ from .lowess import lowess
 from .naming import name_points
 
 _COOK_LEVELS = (0.5, 1.0)
-_STANDARDIZED = "Standardized residuals"
+STANDARDIZED = "Standardized residuals"
 
 
 def plot_diagnostics(
@@ -30,10 +30,9 @@ def plot_diagnostics(
     which = [number for number in (1, 2, 3, 5) if number <= count] if which is None else which
     if not which or not set(which) <= set(range(1, count + 1)):
         raise RStyleError(f"which must hold panel numbers from 1 to {count}: got {which!r}.")
-    if not fit.df_residual or not fit.sigma:
-        raise DataError("The fit passes through every point, so it has no residuals to look at.")
+    fit.require_residuals()
     figure, axes = canvas.panels(len(which), ax)
-    draw = _Panels(fit, id_n)
+    draw = Panels(fit, id_n)
     drawings = (
         draw.residuals,
         draw.normal,
@@ -46,13 +45,11 @@ def plot_diagnostics(
         each.margins(0.09)
         drawings[int(number) - 1](each)
     if ax is None:
-        figure.suptitle(
-            canvas.wrapped(fit.formula, int(10 * figure.get_figwidth())), parse_math=False
-        )
+        canvas.heading(figure, fit.formula)
     return figure
 
 
-class _Panels:
+class Panels:
     def __init__(self, fit: HasFittedValues, id_n: int) -> None:
         self.rows, self.id_n = Residuals.of(fit), id_n
         self.labels, self.fitted, self.raw, self.standard, hat, distance = self.rows
@@ -82,13 +79,13 @@ class _Panels:
         )
         lower, upper = quartile_line(self.standard)
         axes.axline(lower, upper, color=canvas.GREY, linestyle=":", linewidth=1)
-        canvas.label(axes, "Normal Q-Q", "Theoretical quantiles", _STANDARDIZED)
+        canvas.label(axes, "Normal Q-Q", "Theoretical quantiles", STANDARDIZED)
 
     def spread(self, axes: Axes) -> None:
         size = self.rows.spread
         self.scatter(axes, self.fitted, size, size)
         axes.set_ylim(bottom=0)
-        canvas.label(axes, "Scale-Location", "Fitted values", f"√|{_STANDARDIZED}|")
+        canvas.label(axes, "Scale-Location", "Fitted values", f"√|{STANDARDIZED}|")
 
     def cook(self, axes: Axes) -> None:
         number = np.arange(1.0, len(self.distance) + 1)
@@ -109,7 +106,7 @@ class _Panels:
                 axes,
                 "Constant Leverage: Residuals vs Groups",
                 "Group, by fitted value",
-                _STANDARDIZED,
+                STANDARDIZED,
             )
             return
         self.scatter(axes, self.hat, self.standard, self.distance)
@@ -136,7 +133,7 @@ class _Panels:
             edgecolor="none",
             framealpha=1,
         )
-        canvas.label(axes, "Residuals vs Leverage", "Leverage", _STANDARDIZED)
+        canvas.label(axes, "Residuals vs Leverage", "Leverage", STANDARDIZED)
 
     def cook_leverage(self, axes: Axes) -> None:
         odds = self.hat / (1 - self.hat)

@@ -8,12 +8,16 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from ...formulae.errors import RStyleError
+from ..diagnostics.autocorrelation import Autocorrelations
+from ..diagnostics.boxcox import BoxCox
+from ..diagnostics.checks.check import ModelCheck, checked
 from ..inference.tukey import TukeyTable
 from ..models.capabilities import FittedModel, HasFittedValues
 from ..models.fit import require
 from ..results.table import Table
 from ..screening.comparison import Comparison
 from ..screening.screen import Screening
+from .assumptions import plot_autocorrelations, plot_boxcox, plot_check
 from .curves import plot_comparison, plot_screening
 from .diagnostics import plot_diagnostics
 from .tests import plot_f_tests, plot_tukey
@@ -40,8 +44,7 @@ class Request(NamedTuple):
 @singledispatch
 def draw(result: object, request: Request) -> Figure:
     raise RStyleError(
-        "plot() takes a fit, a table of tests, a comparison or a screen: got "
-        f"{type(result).__name__}."
+        f"plot() has no figure for a {type(result).__name__}.", "help(plot) lists what it draws."
     )
 
 
@@ -68,3 +71,18 @@ def _comparison(result: Comparison, request: Request) -> Figure:
 @draw.register
 def _screening(result: Screening, request: Request) -> Figure:
     return plot_screening(result, request.which, request.only(which=True))
+
+
+@draw.register
+def _check(check: ModelCheck, request: Request) -> Figure:
+    return plot_check(checked(check), request.id_n, request._replace(id_n=_USUAL_ID_N).only())
+
+
+@draw.register
+def _autocorrelations(result: Autocorrelations, request: Request) -> Figure:
+    return plot_autocorrelations(result, request.only())
+
+
+@draw.register
+def _boxcox(result: BoxCox, request: Request) -> Figure:
+    return plot_boxcox(result, request.only())

@@ -10,7 +10,11 @@ import pandas as pd
 
 from ...formulae.errors import RStyleError
 from ...formulae.options import flag, probability
+from ..diagnostics.autocorrelation import Autocorrelations
+from ..diagnostics.checks.check import ModelCheck
+from ..diagnostics.deletion import InfluenceMeasures
 from ..display.views import TableView
+from ..inference.classical.pairwise import PairwiseTable
 from ..inference.likelihood import AIC, BIC
 from ..inference.tukey import TukeyTable
 from ..models.capabilities import FittedModel, HasFittedValues, HasLikelihood, Parametric
@@ -116,6 +120,25 @@ def _tukey_rows(result: TukeyTable, level: float | None) -> pd.DataFrame:
 def _test_row(test: TestResult, level: float | None) -> pd.DataFrame:
     _refuse_intervals(None if test.conf_int and level == test.conf_level else level)
     return test.to_frame().assign(method=test.method)
+
+
+@tidy_rows.register
+def _pairwise_rows(result: PairwiseTable, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(level)
+    rows = (
+        result.to_frame()
+        .reset_index(names="group1")
+        .melt("group1", var_name="group2", value_name="p.value")
+    )
+    return rows.dropna()
+
+
+@tidy_rows.register(Autocorrelations)
+@tidy_rows.register(InfluenceMeasures)
+@tidy_rows.register(ModelCheck)
+def _own_rows(result: TableView, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(level)
+    return result.to_frame().reset_index()
 
 
 def _refuse_intervals(level: float | None) -> None:
