@@ -51,6 +51,15 @@ type_two_by_refitting <- function(fit) {
   unname(rbind(t(gains), c(deviance(fit), fit$df.residual)))
 }
 
+# MASS's Box-Cox likelihood, solved for its best power and 95% interval and not read off a grid.
+best_power <- function(fit) {
+  at <- function(power) boxcox(fit, lambda = c(power, 1), plotit = FALSE, eps = 1e-4)$y[1]
+  best <- optimize(at, c(-15, 15), maximum = TRUE, tol = 1e-10)
+  end <- function(side) uniroot(function(power) at(power) - best$objective + qchisq(0.95, 1) / 2,
+                                best$maximum + c(0, 10 * side), tol = 1e-10)$root
+  c(best$maximum, end(-1), end(1))
+}
+
 ask <- function(code, data, printed, shuffle = FALSE) {
   if (shuffle) data$d <- data$d[sample(nrow(data$d)), ]
   list2env(data, globalenv())  # step() and update() look for the data there

@@ -10,6 +10,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import topic_tests
 from draws import random_draw, random_frame
 from questions import ask_r, describe, question
 
@@ -156,6 +157,7 @@ def main():
             ],
         },
         *({"name": f"random-{seed}", **random_draw(seed)} for seed in (1, 2, 3, 5)),
+        *({"name": f"tests-{seed}", **topic_tests.random_draw(seed)} for seed in (2, 8, 11)),
     ]
     reply = ask_r(groups, parser.parse_args().rscript)
     for group, answers in zip(groups, reply["answers"]):

@@ -28,6 +28,19 @@ NEW = {"x": [2, 7], "g": ["a", "b"]}
 
 # What each function is asked, of the small fit s and the large fit m. Each gives numbers.
 CALLS = {
+    **{
+        name: [f"{name}(m).p_value"]
+        for name in (
+            *("Box_test", "bartlett_test", "boxcox", "bptest", "dwtest", "leveneTest"),
+            *("resettest", "runs_test", "shapiro_test"),
+        )
+    },
+    **{
+        name: [f"{name}(m).to_frame()"]
+        for name in ("acf", "pacf", "influence_measures", "outlierTest")
+    },
+    **{name: [f"{name}(m)"] for name in ("covratio", "dfbeta", "dfbetas", "dffits")},
+    "check_model": ["check_model(m).to_frame()['p_value']"],
     "AIC": ["AIC(m)", "AIC(s, m)"],
     "Anova": ["Anova(m).to_frame()"],
     "BIC": ["BIC(m)"],
@@ -103,6 +116,7 @@ NEEDS_TERMS = {
     *("anova(m).to_frame()", "logLik(m, REML=True)"),
     *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "model_matrix"),
     *("emmeans", "emtrends"),
+    *("bartlett_test", "boxcox", "bptest", "check_model", "dwtest", "leveneTest", "resettest"),
     *("plot_nesting", "step", "vif"),
 }
 # How to fit "y ~ <right>", the functions or calls that must be refused, and those whose right
@@ -141,7 +155,7 @@ def test_every_function_of_a_fit_is_asked():
         if inspect.isfunction(thing)
         and re.search(r"AnyFit|: 'Fit\[|: 'View", str(inspect.signature(thing)))
     }
-    assert of_fits <= set(CALLS)
+    assert of_fits <= {*CALLS, "var_test"}  # which takes fits to different rows
 
 
 @pytest.mark.parametrize(
@@ -218,6 +232,12 @@ def test_a_fit_is_small_documented_and_cannot_be_changed(kind):
 
 # A call that works, for each function that CALLS does not have.
 OTHER_CALLS = {
+    **{
+        name: f"{name}('y ~ g', data=DATA)"
+        for name in ("t_test", "var_test", "oneway_test", "kruskal_test", "pairwise_t_test")
+    },
+    "cor_test": "cor_test('~ y + x', data=DATA)",
+    "p_adjust": "p_adjust([0.1, 0.2])",
     **{name: f"{name}(emmeans(m, '~ g'))" for name in ("pairs", "contrast", "cld")},
     "lm": "lm('y ~ x', DATA)",
     "aov": "aov('y ~ g', DATA)",
@@ -228,7 +248,7 @@ OTHER_CALLS = {
 
 
 NONSENSE = {"text": "banana", "number": -7.5, "object": object()}
-TAKE_ANY_NUMBER = {"lower", "upper", "start"}
+TAKE_ANY_NUMBER = {"mu", "lower", "upper", "start"}
 
 
 @pytest.mark.parametrize(
