@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Floats, Mask
+from ...formulae.arrays import Floats, Ints, Mask
 from ...formulae.columns import check_length, is_table
 from ...formulae.errors import DataError, ModelWarning, RStyleError, listing, plural, warn
 from ...formulae.frame import NewData
@@ -16,11 +17,12 @@ from ...formulae.inputs import Data, Vector, Weights
 from ...formulae.options import choose, probability
 from ...formulae.parser import parse
 from ...formulae.rows import read_weights
+from ...formulae.syntax import Name
 from ...formulae.values import Numbers, Value
 from ..models.capabilities import HasFittedValues
 from ..models.fit import AnyFit, require
 from ..results.frames import labels, own_copy
-from .inversion import Inversion
+from .inversion import Inversion, Noise, rows_at
 
 InverseInterval: TypeAlias = Literal["prediction", "confidence"]
 
@@ -52,7 +54,8 @@ def inverse_predict(
         stated mean, such as a half-way level.
     level : float
     weights : str or vector, optional
-        Of the measured responses, as in `predict`. The mean of three readings has weight 3.
+        Of the measured responses, as in `predict`: the mean of three readings has weight 3. Code
+        may use the predictor, and the fit's own code, such as "1/x^2", is the default.
 
     Returns
     -------
@@ -81,8 +84,8 @@ def inverse_predict(
     predictor, others = _split_variables(fit, new)
     if predictor in ("lwr", "upr"):
         raise DataError(f"The result has a column {predictor} of its own.", "Rename the predictor.")
-    noise = fit.error_variances(new, _read_weights(weights, new)) if is_measured else 0.0
-    curve = Inversion(fit, predictor, others, targets, noise + np.zeros(len(new)), level)
+    noise = _noise_of(fit, new, predictor, others, weights) if is_measured else lambda x, rows: 0.0
+    curve = Inversion(fit, predictor, others, targets, noise, level)
     table, is_ambiguous = np.full((3, len(new)), np.nan), np.zeros(len(new), bool)
     # The curve is followed far beyond the data, where it need not be defined.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=ModelWarning):
@@ -98,10 +101,11 @@ def _read_responses(fit: HasFittedValues, y: object) -> tuple[NewData, Floats]:
         new = NewData(y, fit.frame.memory)  # type: ignore[arg-type]
         value = new.evaluate(fit.tree.operands[0])
     else:
-        new = NewData(
-            pd.DataFrame({"(y)": y}) if isinstance(y, pd.Series) else {"(y)": y}, fit.frame.memory
-        )
-        value = new.read(new.table.raw("(y)"), "y")
+        response = fit.tree.operands[0]
+        name = response.name if isinstance(response, Name) else "(response)"
+        table = y.to_frame(name) if isinstance(y, pd.Series) else {name: y}
+        new = NewData(table, fit.frame.memory)
+        value = new.read(new.table.raw(name), "y")
     if not isinstance(value, Numbers):
         raise DataError(f"y must be numbers: values of {fit.frame.response_label}.")
     return new, value.values
@@ -133,15 +137,37 @@ def _split_variables(fit: HasFittedValues, new: NewData) -> tuple[str, dict[str,
     return predictor, {label: new.evaluate(parse(label)) for label in columns if label != predictor}
 
 
-def _read_weights(weights: Weights | None, new: NewData) -> Floats | None:
-    if weights is None:
-        return None
-    given = read_weights(weights, new)
-    if len(given) != 1:
-        check_length(given, len(new), "weights")
-    if (given.values <= 0).any():
-        raise DataError("Weights must be above 0.", "A weight is a precision: 1/variance.")
-    return given.values
+def _noise_of(
+    fit: HasFittedValues,
+    new: NewData,
+    predictor: str,
+    others: Mapping[str, Value],
+    weights: Weights | None,
+) -> Noise:
+    """The variance of a measurement, whose weight may depend on the predictor that is sought."""
+    code = fit.origin.weights if weights is None else weights
+    names = {node.name for node in parse(code).names} if isinstance(code, str) else set()
+    columns = names & set(fit.frame.memory.columns) - {predictor}
+    if weights is None and isinstance(code, str) and all(map(new.table.find, columns)):
+        weights = code
+    if isinstance(weights, str) and predictor in names:
+        known = {**others, **{name: new.evaluate(parse(name)) for name in columns}}
+
+        def at(x: Floats, rows: Ints) -> Floats | float:
+            here = rows_at(fit, known, predictor, x, rows)
+            return fit.error_variances(here, read_weights(weights, here).values)
+
+        return at
+    given = None if weights is None else read_weights(weights, new)
+    if given is not None:
+        if len(given) != 1:
+            check_length(given, len(new), "weights")
+        if (given.values <= 0).any():
+            raise DataError("Weights must be above 0.", "A weight is a precision: 1/variance.")
+    variances = np.zeros(len(new)) + fit.error_variances(
+        new, None if given is None else given.values
+    )
+    return lambda x, rows: variances[rows]
 
 
 def _warn(curve: Inversion, table: Floats, is_ambiguous: Mask, new: NewData) -> None:

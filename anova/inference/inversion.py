@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,16 @@ _INSIDE = 129  # grid points among the data
 _BEYOND = np.geomspace(1e-3, 1e6, 60)  # in spans of the data
 _HALVINGS = 56
 
+Noise: TypeAlias = Callable[[Floats, Ints], Floats | float]  # a variance, by x and new row
+
+
+def rows_at(
+    fit: HasFittedValues, others: Mapping[str, Value], predictor: str, x: Floats, rows: Ints
+) -> NewData:
+    """Some of the new rows, each with a value of the predictor."""
+    columns = {label: value.take(rows) for label, value in others.items()}
+    return NewData.of_columns(columns | {predictor: Numbers(x)}, len(x), fit.frame.memory)
+
 
 class Inversion:
     """The fit as a function of one predictor, for each new row. A grid brackets every crossing."""
@@ -26,7 +37,7 @@ class Inversion:
         predictor: str,
         others: Mapping[str, Value],
         targets: Floats,
-        noise: Floats,
+        noise: Noise,
         level: float,
     ) -> None:
         self.fit, self.predictor, self.others = fit, predictor, others
@@ -46,9 +57,7 @@ class Inversion:
         self.grid = grid[np.append(True, np.diff(grid) > 1e-13 * np.abs(grid[1:]))]
 
     def _rows(self, x: Floats, rows: Ints) -> NewData:
-        columns = {label: value.take(rows) for label, value in self.others.items()}
-        columns[self.predictor] = Numbers(x)
-        return NewData.of_columns(columns, len(x), self.fit.frame.memory)
+        return rows_at(self.fit, self.others, self.predictor, x, rows)
 
     def _gaps(self, x: Floats, rows: Ints) -> Floats:
         return self.fit.predicted(self._rows(x, rows)) - self.targets[rows]
@@ -59,9 +68,9 @@ class Inversion:
         parts = means.values, means.std_errors**2, t_quantile(self.level, means.df)
         return np.array(np.broadcast_arrays(*parts))
 
-    def _excess(self, band: Floats, rows: Ints) -> Floats:
+    def _excess(self, band: Floats, noise: Floats | float, rows: Ints) -> Floats:
         """Above 0 where the response is outside the interval."""
-        margin = band[2] * np.sqrt(band[1] + self.noise[rows])
+        margin = band[2] * np.sqrt(band[1] + noise)
         return np.asarray(np.abs(band[0] - self.targets[rows]) - margin)
 
     def solve(self, rows: Ints) -> tuple[Floats, Mask]:
@@ -70,7 +79,9 @@ class Inversion:
         band = self._band(grid.repeat(len(distinct)), np.tile(distinct, len(grid)))
         band = band.reshape(3, len(grid), -1)
         cells, count = self._crossings(band[0], rows)
-        is_outside = ~(self._excess(band, rows) <= 0)
+        noise = self.noise(grid.repeat(len(rows)), np.tile(rows, len(grid)))
+        noise = np.reshape(noise, (len(grid), -1)) if np.size(noise) > 1 else noise
+        is_outside = ~(self._excess(band, noise, rows) <= 0)
         table, found = np.full((3, len(rows)), np.nan), count == 1
         cells, rows = cells[found], rows[found]
         estimates = _root(self._gaps, grid[cells], grid[cells + 1], rows)
@@ -101,7 +112,10 @@ class Inversion:
             inner = grid.take(out + inward, mode="clip")
             near = np.where(out == cells + side, estimates, inner)[has]
             limits[side, has] = _root(
-                lambda x, at: self._excess(self._band(x, at), at), near, grid[out[has]], rows[has]
+                lambda x, at: self._excess(self._band(x, at), self.noise(x, at), at),
+                near,
+                grid[out[has]],
+                rows[has],
             )
         return limits
 

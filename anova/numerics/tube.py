@@ -24,14 +24,21 @@ def arc_length(units: Floats, usable: Mask, signed: bool) -> Floats:
         places = np.where(usable, np.arange(len(usable))[:, None], usable.argmax(axis=0))
         units = np.take_along_axis(units, np.maximum.accumulate(places)[None], axis=1)
 
-    def angles(path: Floats) -> Floats:
-        cosine = np.einsum("ijk,ijk->jk", path[:, :-1], path[:, 1:])
-        return np.asarray(np.arccos(np.clip(cosine if signed else np.abs(cosine), -1, 1)))
+    fine, coarse = (
+        np.einsum("ijk,ijk->jk", path[:, :-1], path[:, 1:]) for path in (units, units[:, ::2])
+    )
+    return np.where(usable.any(axis=0), length_from_cosines(fine, coarse, signed), 0)
 
-    fine, coarse = angles(units), angles(units[:, ::2])
+
+def length_from_cosines(fine: Floats, coarse: Floats, signed: bool) -> Floats:
+    """The same, from the cosine of each step along the path, and of each double step."""
+    fine, coarse = (
+        np.arccos(np.clip(cosines if signed else np.abs(cosines), -1, 1))
+        for cosines in (fine, coarse)
+    )
     # Chords fall short of the arc by an amount that quarters as they halve (Richardson).
     shortfall = (fine[: 2 * len(coarse)].sum(axis=0) - coarse.sum(axis=0)) / 3
-    return np.where(usable.any(axis=0), fine.sum(axis=0) + shortfall, 0)
+    return np.asarray(fine.sum(axis=0) + shortfall)
 
 
 def calibrated_p(

@@ -7,15 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formulae.arrays import Floats, Ints, Mask
+from ..models.nonlinear.search.model import ROUGH
 from .fitting import PairFits, Progress
-from .noise import CONSTANT, Noise, learn_noise, weights_under
+from .laws import CONSTANT, Law
+from .noise import learn_noise, weights_under
 from .replicates import can_average, means_of, shared_error
 from .simulation import simulated_p
 
 
 class Calibration(NamedTuple):
     p: Floats
-    noise: list[Noise]  # the laws that were allowed for; none if weights were given
+    noise: list[Law]  # the laws that were allowed for; none if weights were given
     on_means: Mask  # where replicates were averaged first
     is_simulated: bool
 
@@ -25,7 +27,7 @@ class _Weighed(NamedTuple):
 
     fits: PairFits
     places: Ints  # (laws, series): where each stands in the fits
-    noise: list[Noise]
+    noise: list[Law]
 
     def calibrated(self, wanted: Mask) -> tuple[Floats, bool]:
         """The largest p of each wanted series, and whether that took a simulation."""
@@ -65,5 +67,7 @@ def _weighed(fits: PairFits, has_weights: bool, progress: Progress) -> _Weighed:
     if laws in ([], [CONSTANT]):
         return _Weighed(fits, tested[None], laws)
     data = fits.data.take(np.tile(tested, len(laws)))
-    weighted = PairFits(fits.pair, data.with_weights(weights_under(laws, fits, tested)), progress)
+    weighted = PairFits(
+        fits.pair, data.with_weights(weights_under(laws, fits, tested)), progress, ROUGH
+    )
     return _Weighed(weighted, np.arange(len(data)).reshape(len(laws), -1), laws)

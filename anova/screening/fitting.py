@@ -13,6 +13,7 @@ from ...formulae.arrays import Floats, Ints, Mask
 from ..models.least_squares import negligible
 from ..models.nonlinear.search.batch import Batch, dot
 from ..models.nonlinear.search.local import values_at
+from ..models.nonlinear.search.model import PATIENT, USUAL, Effort
 from ..models.nonlinear.search.scan import Optima, is_one_sided, search
 from ..numerics.distributions import f_test
 from ..numerics.tube import calibrated_p
@@ -22,7 +23,6 @@ from .series import Points, SeriesSet
 Progress: TypeAlias = Callable[[int], object]
 
 _SAME_RSS = 1e-7
-_PATIENCE = 4  # for a second search, where the first gave reason to doubt it
 
 
 class Status(IntEnum):
@@ -54,8 +54,10 @@ class CurveFits:
 class PairFits:
     """Both fits and the F test, for every series, with the weights taken at their word."""
 
-    def __init__(self, pair: Pair, data: SeriesSet, progress: Progress = int) -> None:
-        self.pair, self.data, count = pair, data, len(data)
+    def __init__(
+        self, pair: Pair, data: SeriesSet, progress: Progress = int, effort: Effort = USUAL
+    ) -> None:
+        self.pair, self.data, self.effort, count = pair, data, effort, len(data)
         self.reduced, self.full = CurveFits(pair.reduced, count), CurveFits(pair.full, count)
         self.status, self.distinct_x = np.zeros(count, np.int8), np.zeros(count, int)
         self.residual_df = data.sizes - len(pair.full.names)
@@ -64,9 +66,10 @@ class PairFits:
         self.is_nested = np.zeros(count, bool)  # where the fit itself has shown it
         with np.errstate(all="ignore"):
             for series, _, points in data.batches():
-                if len(usable := self._usable(series, points)):
-                    whole = len(usable) == len(series)
-                    self._fit(series[usable], points if whole else points.take(usable))
+                for some in _alike_in_sign(points.x, self._usable(series, points)):
+                    self._fit(
+                        series[some], points if len(some) == len(series) else points.take(some)
+                    )
                 progress(len(series))
 
     @property
@@ -84,7 +87,7 @@ class PairFits:
         for status, failed in (
             (Status.TOO_FEW_X, distinct < parameters),
             (Status.NEGATIVE_X, self.pair.is_binding & (x.min(axis=0) < 0)),
-            (Status.NOT_FINITE, ~np.isfinite(x.sum(axis=0) + y.sum(axis=0) + weights.sum(axis=0))),
+            (Status.NOT_FINITE, ~np.isfinite(x.sum(axis=0) + dot(y, y) + weights.sum(axis=0))),
             (Status.NEGATIVE_WEIGHT, weights.min(axis=0) < 0),
         ):
             self.status[series[np.broadcast_to(failed, len(series))]] = status
@@ -93,7 +96,8 @@ class PairFits:
     def _fit(self, series: Ints, points: Points) -> None:
         pair = self.pair
         lesser, greater = pair.reduced.batch(points), pair.full.batch(points)
-        small, large = search(pair.reduced.model, lesser), search(pair.full.model, greater)
+        small = search(pair.reduced.model, lesser, effort=self.effort)
+        large = search(pair.full.model, greater, effort=self.effort)
         squares = dot(points.y, points.y * (1 if points.weights is None else points.weights))
         most = small.rss + negligible(small.rss, squares)
         if len(doubted := np.flatnonzero((large.rss > most) | ~large.converged)):
@@ -129,15 +133,23 @@ class PairFits:
         copy = copy_of_reduced(self.pair, lesser, greater, small.estimates[:, which])
         names = self.pair.full.names
         hints = [dict(zip(names, values)) for values in (copy.estimates, large.estimates[:, which])]
-        again = search(self.pair.full.model, greater, hints, _PATIENCE)
+        again = search(self.pair.full.model, greater, hints, PATIENT)
         merged = {field.name: getattr(large, field.name).copy() for field in fields(large)}
         for name, values in merged.items():
             values[..., which] = getattr(again, name)
         return Optima(**merged)
 
 
+def _alike_in_sign(x: Floats, series: Ints) -> list[Ints]:
+    """The signs of x decide those of the search, and one series must not change another's."""
+    if not len(series) or x.shape[1] == 1:
+        return [series] if len(series) else []
+    kinds = 2 * (x[:, series] < 0).any(axis=0) + (x[:, series] > 0).any(axis=0)
+    return [series[kinds == kind] for kind in np.unique(kinds)]
+
+
 def copy_of_reduced(pair: Pair, lesser: Batch, greater: Batch, estimates: Floats) -> Optima:
     """The full curve, fitted to the reduced one's fitted values."""
     fitted = values_at(pair.reduced.model.curve, lesser, estimates)
     hint = dict(zip(pair.reduced.names, estimates))
-    return search(pair.full.model, replace(greater, y=fitted), [hint], _PATIENCE)
+    return search(pair.full.model, replace(greater, y=fitted), [hint], PATIENT)

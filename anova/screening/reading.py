@@ -154,6 +154,8 @@ def _columns_of(given: Any, name: str, labels: Labels | None) -> _Columns:
 
 
 def _numbers(given: Any, name: str, labels: Labels | None) -> Floats:
+    if type(given) is np.ndarray and given.dtype == float and given.ndim == 2:
+        return given  # to_value would read its thousands of columns one by one
     value = to_value(given, name)
     if isinstance(value, Factor):
         check_not_measurement(value, name, labels)

@@ -17,7 +17,7 @@ from .series import SeriesSet
 
 _LEAST_EXCESS = 1.1  # the ratio of the two variances below which the test keeps its size
 # Testing means costs little, so a hint of sharing is enough, unless few degrees of freedom remain.
-_HINT, _EVIDENCE, _PROOF = 0.35, 0.05, 0.001
+_HINT, _EVIDENCE, _PROOF = 0.25, 0.05, 0.001
 _FEW_DF = 3
 
 

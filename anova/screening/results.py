@@ -114,8 +114,7 @@ class Results:
 
     def assumptions(self, on_means: bool) -> str:
         """What the calibrated p takes the noise to be."""
-        laws = [(law.floor, law.power, law.scale) for law in self.calibration.noise]
-        return layout.assumptions(laws, on_means, self.calibration.is_simulated)
+        return layout.assumptions(self.calibration.noise, on_means, self.calibration.is_simulated)
 
     def table(self, series: slice, verdicts: dict[str, Any]) -> pd.DataFrame:
         fits = self.fits

@@ -12,7 +12,7 @@ import numpy as np
 from ...formulae.arrays import Floats, Ints
 from ..models.nonlinear.search.batch import pick
 
-_BATCH_POINTS = 2**15
+_BATCH_POINTS = 2**16
 
 
 class Points(NamedTuple):

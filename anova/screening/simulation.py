@@ -13,6 +13,7 @@ import numpy as np
 
 from ...formulae.arrays import Floats, Ints
 from ..models.nonlinear.search.local import values_at
+from ..models.nonlinear.search.model import ROUGH
 from .fitting import PairFits
 from .series import SeriesSet, spread_sample
 
@@ -53,7 +54,7 @@ def _null_p(fits: PairFits, templates: Ints, draws: int, generator: np.random.Ge
     null = means.take(copies)
     spread = np.sqrt(variances[copies][null.owners] / (1 if null.weights is None else null.weights))
     null = replace(null, y=null.y + spread * generator.standard_normal(len(spread)))
-    p = PairFits(fits.pair, null).p_value
+    p = PairFits(fits.pair, null, effort=ROUGH).p_value
     return np.sort(np.nan_to_num(p, nan=1))
 
 

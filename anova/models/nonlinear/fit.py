@@ -66,9 +66,12 @@ class CurveModel(LeastSquares):
     ) -> CurveModel:
         """`guesses` are the arguments start, lower and upper."""
         tree, named = parse_formula(formula), dict(zip(("start", "lower", "upper"), guesses))
-        evaluator = training_evaluator(source.data, source.caller or Caller())
+        caller = source.caller or Caller()
+        evaluator = training_evaluator(source.data, caller)
         frame, problem, point, levels = solve_call(tree, evaluator, subset, weights, named)
-        origin = Origin.of("nls", formula, source, subset, weights)
+        # A parameter hides any variable of the caller's that has its name.
+        caller = Caller(dict.fromkeys(problem.curve.places), *caller.namespaces)
+        origin = Origin.of("nls", formula, Source(source.data, caller), subset, weights)
         found = point.theta, point.rss, point.iterations, point.offset
         return cls(tree, frame, origin, problem, *found, copy.deepcopy(named), levels)
 
@@ -132,7 +135,7 @@ class CurveModel(LeastSquares):
         fit = self.of(
             origin.formula, origin.source, origin.subset, origin.weights, *guesses.values()
         )
-        fit.origin = origin
+        fit.origin = replace(origin, source=fit.origin.source)
         return fit
 
     def can_reproduce(self, fitted: Floats, smaller: LeastSquares) -> bool:

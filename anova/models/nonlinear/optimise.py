@@ -25,6 +25,7 @@ from .graph import Values
 
 _AIM, _ACCEPT = 1e-10, 1e-5  # relative offsets: where iteration stops, and what counts as converged
 _TOO_FINE_FOR_RSS = 1e-6
+_NEAR = 0.01
 _MOST_STEPS = 200
 _SHORTEST_STEP = 1 / 32
 _ALIASED = 1e-7
@@ -114,10 +115,12 @@ def gauss_newton(
 ) -> Point | None:
     """Take Gauss-Newton steps, halved as needed, for as long as they help."""
     point = point_at(problem, theta, iterations)
+    taken, length = None, 1.0
     for _ in range(_MOST_STEPS):
         if point is None or point.offset <= aim:
             break
-        step, length = point.step, 1.0
+        step = point.step
+        length = 1.0 if taken is None else _secant_length(point, taken, length)
         while length >= _SHORTEST_STEP:
             moved = np.minimum(
                 np.maximum(point.theta + length * step, problem.lower), problem.upper
@@ -128,8 +131,18 @@ def gauss_newton(
             length /= 2
         else:
             break
+        taken = point.linear.effects if point.offset < _NEAR else None
         point = trial
     return point
+
+
+def _secant_length(point: Point, taken: Floats, length: float) -> float:
+    """Near the optimum, steps fall short by a steady share, which the last one has shown."""
+    effects = point.linear.effects
+    if len(effects) != len(taken):
+        return 1.0
+    left = float(effects @ taken) / float(taken @ taken)
+    return min(max(length / (1 - left), 0.5), 2.0) if left < 0.5 else 1.0
 
 
 def _improves(trial: Point, point: Point) -> bool:

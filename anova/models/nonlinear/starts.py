@@ -11,12 +11,11 @@ from ....formulae.errors import ConvergenceError
 from ....formulae.syntax import Name, Node
 from .optimise import Point, Problem, optimise, point_at
 from .search.batch import Batch, as_column
-from .search.model import Model
+from .search.model import PATIENT, Model
 from .search.scan import search
 from .self_starters import self_starting_calls
 
 _MOST_POINTS = 2000  # are enough to find a start
-_PATIENCE = 5
 
 
 @np.errstate(all="ignore")
@@ -54,7 +53,7 @@ def searched_starts(
 
     def best_fit(rows: Batch) -> Floats:
         tries = [{name: np.full(1, value) for name, value in hint.items()} for hint in hints]
-        found = search(model, rows.thinned(_MOST_POINTS), tries, _PATIENCE)
+        found = search(model, rows.thinned(_MOST_POINTS), tries, PATIENT)
         return np.where(np.isfinite(found.rss), found.estimates, np.nan)[:, 0]
 
     pooled = partial.copy()

@@ -98,3 +98,13 @@ def test_two_solutions_give_none():
 def test_refusals(d, text, y, options):
     with pytest.raises(RStyleError):
         inverse_predict(lm(text, d), y, **options)
+
+
+@pytest.mark.parametrize("code", ["1/conc^2", "1/od"])
+def test_measurement_gets_the_fits_own_weights(code):
+    fit = nls("od ~ SSmicmen(conc, V, K)", STANDARDS, weights=code)
+    found = inverse_predict(fit, [3, 5])
+    for column, edge in (("lwr", "upr"), ("upr", "lwr")):
+        new = {"conc": found[column].to_numpy(), "od": [3, 5]}
+        band = predict(fit, new, interval="prediction", weights=code)
+        assert band[edge].tolist() == approx([3, 5])

@@ -149,3 +149,27 @@ def test_report_follows_the_p_that_decided():
     assert not written.significant
     assert written.retained.formula == result.reduced.formula
     assert "does not rest on the table's p" in " ".join(str(written).split())
+
+
+def test_half_saturation_has_the_sign_of_each_series_x():
+    y = np.tile(10 * X[:, None] / (40 + X[:, None]), 2) + normal(9, 1) / 10
+    table = screen(np.c_[X, -X], y, reduced="y ~ h", full="y ~ h + c * x/(d + x)").to_frame()
+    assert table["full_d"][1] == approx(-table["full_d"][0])
+
+
+def test_flexible_curve_does_not_hide_the_noise():
+    y, options = (
+        (0.1 + U) * (1 + 0.05 * normal(9, 1000)),
+        {"full": "y ~ a * x + h + c * exp(-((x - m)/s)^2)"},
+    )
+    assert share_flagged(screen(X, y, **options)) < 0.075
+
+
+@pytest.mark.parametrize("options", [{}, LOGISTIC])
+def test_weights_of_each_series_give_its_own_fit(options):
+    y, weights = 5 * U / (0.01 + U) + normal(9, 4) / 5, np.exp(3 * normal(9, 4, seed=1))
+    table = screen(X, y, weights=weights, **options).to_frame()
+    alone = [compare_models(X, y[:, j], weights=weights[:, j], **options) for j in range(4)]
+    assert table["F"].tolist() == approx([each.F for each in alone])
+    if not options:  # the tube formula's p does not depend on the other series
+        assert table["p_calibrated"].tolist() == approx([each.p_calibrated for each in alone])

@@ -181,7 +181,7 @@ def test_ragged_long_data_match_one_at_a_time():
 
 
 def test_series_keeps_the_screens_verdict():
-    result = screen(X, pd.DataFrame(noise(99)).add_prefix("s").assign(weak=Y))
+    result = screen(X, pd.DataFrame(noise(99)).add_prefix("s").assign(weak=Y), weights="1")
     assert result["weak"].p_calibrated < 0.05 < result["weak"].q_value
     assert not result["weak"].significant
     assert ", q = " in str(result["weak"])

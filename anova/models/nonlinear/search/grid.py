@@ -12,7 +12,7 @@ from .....formulae.arrays import Floats
 from ..graph import Values
 from .batch import Batch, with_grid_axis
 from .landmarks import Role
-from .marks import extent, is_base, marks, parameter_values, size_range
+from .marks import extent, is_base, marks, parameter_values, size_range, varying_inputs
 from .model import Model
 from .structure import Structure
 
@@ -120,10 +120,13 @@ class _Layout:
         signs = [sign for sign, far in ((1, high), (-1, -low)) if far > 0]
         if self.start is not None and self.start < 0:
             signs.reverse()
-        is_told = np.isfinite(low) or self.any_sign or (self.start or 0) < 0
-        is_positive = self.name in self.structure.half_saturations and not is_told
-        if is_positive or landmark.under_root or landmark.role is Role.FREQUENCY:
+        if landmark.under_root or landmark.role is Role.FREQUENCY:
             return signs[:1]
+        is_told = np.isfinite(low) or self.any_sign or (self.start or 0) < 0
+        if self.name in self.structure.half_saturations and not is_told:
+            x = varying_inputs(self.structure, landmark.meeting, self.values)[0]
+            like_x = np.ones(1) if x.min() >= 0 else self.marks
+            return [sign for sign in signs if (sign * like_x > 0).any()] or signs
         return signs
 
     def spread(self, signs: list[int]) -> tuple[Floats, Axis]:

@@ -105,20 +105,20 @@ def _rates(structure: Structure, landmark: Landmark, values: Values, y: Floats) 
         return _undo(
             graph, path, unit, values, partial(_steps_of, is_shifted=landmark.is_shifted), shifts
         )
-    x = np.sort(_varying_inputs(structure, landmark.meeting, values)[0], axis=0)
+    x = np.sort(varying_inputs(structure, landmark.meeting, values)[0], axis=0)
     gaps = np.count_nonzero(np.diff(x, axis=0), axis=0)
     # From a quarter of a cycle over the whole range, to half a cycle between two points.
     return _undo(graph, path, _pair(np.pi / 2, np.pi * gaps, y), values, _span_of, shifts)
 
 
-def _varying_inputs(structure: Structure, step: int, values: Values) -> list[Floats]:
+def varying_inputs(structure: Structure, step: int, values: Values) -> list[Floats]:
     graph = structure.curve.graph
     used = [at for at in graph.needed_for([step]) if at in structure.varying]
     return graph.evaluate([at for at in used if not graph.steps[at].inputs], values)
 
 
 def _exponents(structure: Structure, landmark: Landmark, values: Values, y: Floats) -> Floats:
-    x = _varying_inputs(structure, landmark.meeting, values)[0]
+    x = varying_inputs(structure, landmark.meeting, values)[0]
     (span,) = _span_of(np.log(np.abs(x)))
     return _pair(_GENTLEST, np.where(span > 0, np.maximum(_STEEPEST, _STEEPEST / span), 8), y)
 
@@ -126,7 +126,7 @@ def _exponents(structure: Structure, landmark: Landmark, values: Values, y: Floa
 def _by_units(structure: Structure, name: str, values: Values, y: Floats) -> Floats:
     powers = structure.units[name]
     if powers is None:  # inside the user's own function: it may be like x, like 1/x or like 1
-        inputs = _varying_inputs(structure, structure.curve.value, values)
+        inputs = varying_inputs(structure, structure.curve.value, values)
         numbers = [each for each in inputs if each.dtype.kind == "f"]
         ends = [np.array(size_range(x)) ** power for x in numbers for power in (1, -1)]
         return np.concatenate(np.broadcast_arrays(_pair(1.0, 1.0, y), *ends))

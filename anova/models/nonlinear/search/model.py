@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..curve import Curve
 
@@ -16,3 +17,15 @@ class Model:
     bounds: Mapping[str, tuple[float, float]]
     start: Mapping[str, float]
     any_sign: bool = False  # whether d in x/(d + x) may be negative without being told so
+
+
+class Effort(NamedTuple):
+    """How hard the search tries."""
+
+    patience: int = 1  # multiplies the number of dips that are polished
+    settled: float = 1e-12  # the relative fall in RSS at which a series is done
+
+
+USUAL = Effort()
+PATIENT = Effort(patience=5)
+ROUGH = Effort(settled=1e-5)  # where only the RSS is wanted, for a p-value

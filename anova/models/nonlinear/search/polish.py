@@ -18,9 +18,8 @@ from .grid import Axis
 from .separable import Separable, Surface
 
 _MOST_STEPS = 80
-_LONGEST_STEP = 2.0
+_LONGEST_STEP, _SHORT_STEP = 2.0, 0.01
 _CREEP, _FINAL_CREEP = 1e-8, 1e-3  # relative falls in RSS over ten steps
-_SETTLED = 1e-12  # the relative fall in RSS at which a series is done
 
 
 class Polished(NamedTuple):
@@ -31,9 +30,10 @@ class Polished(NamedTuple):
 
 
 def polish(
-    problem: Separable, axes: Sequence[Axis], series: Ints, theta: Floats, floor: Floats
+    problem: Separable, axes: Sequence[Axis], series: Ints, theta: Floats, settled: float
 ) -> Polished:
-    """Polish the given series from `theta`. An RSS under `floor` is only rounding error."""
+    """Polish the given series from `theta`. It ends at a relative fall in RSS of `settled`."""
+    floor = problem.floor[series]
     centre, scale, lowest, highest = (
         np.column_stack(
             [np.broadcast_to(pick(getattr(axis, part), series), len(series)) for axis in axes]
@@ -65,21 +65,28 @@ def polish(
     rss, slope, curvature = look(place, active)
     damping, iterations = np.full(len(series), 1e-6), np.zeros(len(series), np.intp)
     earlier = rss.copy()
+    # Estimates converge as the root of the RSS does, so a fine search takes one step more.
+    least_promise = settled * min(1e7 * settled, 1)
     for count in range(1, _MOST_STEPS + 1):
         here, g = place[active], slope[active]
         pressed = np.where(g > 0, here <= low[active], here >= high[active])
         step = _step(curvature[active], np.where(pressed, 0, g), pressed, damping[active])
         step = np.clip(here + step, low[active], high[active]) - here
         promise = np.abs((g * step).sum(axis=1))
-        going = (promise > 1e-5 * _SETTLED * rss[active]) & (rss[active] > 1e-4 * floor[active])
+        going = (promise > least_promise * rss[active]) & (rss[active] > 1e-4 * floor[active])
+        # A short step that can gain next to nothing is the last, and needs no check.
+        unchecked = going & (promise <= settled * rss[active])
+        unchecked &= np.abs(step).max(axis=1) < _SHORT_STEP
+        place[active[unchecked]] += step[unchecked]
+        going &= ~unchecked
         active, step, promise = active[going], step[going], promise[going]
         if not len(active):
             break
         trial = look(place[active] + step, active)
         before = rss[active]
         # The last step is too small for the RSS to judge, but the slope still knows the way.
-        last = promise <= _SETTLED * before
-        better = trial.rss < before * (1 + last * _SETTLED)
+        last = promise <= settled * before
+        better = trial.rss < before * (1 + last * settled)
         moved = active[better]
         corrected = _corrected(curvature[moved], step[better], trial.slope[better] - slope[moved])
         fast = (trial.rss < 0.8 * before)[better]
@@ -90,10 +97,10 @@ def polish(
         damping[active] = np.where(
             better, damping[active] / 10, np.maximum(damping[active] * 5, 0.3)
         )
-        stalled = better & (before - trial.rss <= _SETTLED * before)
+        stalled = better & (before - trial.rss <= settled * before)
         active = active[~(last | stalled | (promise <= floor[active]) & ~better)]
         if count % 10 == 0:  # along a ridge, or at a kink, the RSS only creeps towards its limit
-            creep = _CREEP if count < _MOST_STEPS else _FINAL_CREEP
+            creep = max(_CREEP, 10 * settled) if count < _MOST_STEPS else _FINAL_CREEP
             active = active[earlier[active] - rss[active] > creep * rss[active]]
             earlier = rss.copy()
     converged = np.ones(len(series), bool)

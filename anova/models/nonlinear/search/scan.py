@@ -12,8 +12,9 @@ from .....formulae.errors import RStyleError, listing
 from ....numerics.tube import arc_length
 from .batch import Batch, dot, pick
 from .grid import Grid, make_grid
-from .model import Model
+from .model import USUAL, Effort, Model
 from .polish import Polished, polish
+from .reweighted import Reweighted, suits
 from .separable import Separable
 from .structure import Structure, structure_of
 
@@ -41,9 +42,9 @@ class Optima:
 
 @np.errstate(all="ignore")
 def search(
-    model: Model, batch: Batch, hints: Sequence[Mapping[str, Floats]] = (), patience: int = 1
+    model: Model, batch: Batch, hints: Sequence[Mapping[str, Floats]] = (), effort: Effort = USUAL
 ) -> Optima:
-    """Each hint has values, by series, that are worth a try. `patience` multiplies the tries."""
+    """Each hint has values, by series, that are worth a try."""
     structure = structure_of(model.curve, batch.varying)
     if len(open_ := [n for n in structure.searched if n not in model.start]) > _MOST_SEARCHED:
         raise RStyleError(
@@ -56,18 +57,17 @@ def search(
     limits, length = np.zeros((len(names), count), np.intp), np.full(count, np.nan)
     if structure.searched:
         grid = _without_mirror_images(model, structure, batch)
-        shared = batch.is_shared and all(values.shape[1] == 1 for values in grid.values)
         signs = np.array([np.sign(model.start.get(name) or 1) for name in structure.searched])
         parts = []
         for series in np.array_split(
             np.arange(count), min(count, 1 + count * len(grid.values[0]) // _GRID_ENTRIES)
         ):
-            rss, length[series] = _scan(problem, grid, series, shared)
-            parts.append(_polish_dips(problem, grid, series, rss, signs, patience))
+            rss, length[series] = _scan(problem, batch, grid, series)
+            parts.append(_polish_dips(problem, grid, series, rss, signs, effort))
         best = Polished(*map(np.concatenate, zip(*parts)))
         starts = [{name: np.full(1, value) for name, value in model.start.items()}]
         for hint in [*starts * (len(structure.searched) > 1), *hints]:
-            _try_hint(problem, grid, hint, best, signs)
+            _try_hint(problem, grid, hint, best, signs, effort)
         for name, axis, value in zip(structure.searched, grid.axes, best.theta.T):
             ends = [value <= axis.low, value >= axis.high]
             limits[names.index(name)] = np.select(ends, axis.limits)
@@ -98,11 +98,22 @@ def _without_mirror_images(model: Model, structure: Structure, batch: Batch) -> 
     return make_grid(model, structure, batch, mirrored) if mirrored else grid
 
 
-def _scan(problem: Separable, grid: Grid, series: Ints, shared: bool) -> tuple[Floats, Floats]:
+def _scan(problem: Separable, batch: Batch, grid: Grid, series: Ints) -> tuple[Floats, Floats]:
     """The RSS of some neighbouring series at each grid point, and the moving column's arc."""
     size, count = len(grid.values[0]), len(series)
     has_arc = len(grid.values) == 1 == len(problem.moving)
     rss, length = np.empty((size, count)), np.full(count, 0.0 if has_arc else np.nan)
+    shared = all(values.shape[1] == 1 for values in grid.values)
+    if shared and size * problem.points <= _GRID_ENTRIES and suits(problem, batch):
+        reweighted = Reweighted(problem, batch, grid.values)
+        for first in range(0, count, step := max(_SCAN_ENTRIES // 4 // size, 16)):
+            here = slice(first, first + step)
+            rss[:, here], arcs = reweighted.scan(
+                slice(series[first], series[here][-1] + 1), has_arc
+            )
+            length[here] = np.nan if arcs is None else arcs
+        return rss, length
+    shared = shared and batch.is_shared
     grid_step = max(2 * (8 * _SCAN_ENTRIES // problem.points // 2), 2)
     series_step = count if shared else max(_SCAN_ENTRIES // (problem.points * size), 1)
     for first in range(0, count, series_step):
@@ -124,27 +135,29 @@ def is_one_sided(bounds: tuple[float, float]) -> bool:
 
 
 def _polish_dips(
-    problem: Separable, grid: Grid, series: Ints, rss: Floats, signs: Floats, patience: int
+    problem: Separable, grid: Grid, series: Ints, rss: Floats, signs: Floats, effort: Effort
 ) -> Polished:
     """Polish each series' lowest dip, and then the others that could beat it."""
 
     def polished(points: Ints, which: Ints) -> Polished:
         chosen = series[which]
         theta = [values[points, chosen if values.shape[1] > 1 else 0] for values in grid.values]
-        return polish(problem, grid.axes, chosen, np.column_stack(theta), problem.floor[chosen])
+        if len(theta) == 1:
+            theta = [_between_points(grid, rss, points, which, chosen)]
+        return polish(problem, grid.axes, chosen, np.column_stack(theta), effort.settled)
 
     everyone, lowest = np.arange(len(series)), rss.argmin(axis=0)
     best = polished(lowest, everyone)
     is_dip = _dips(rss, grid.shape)
     is_dip[lowest, everyone] = False
     points, which = np.nonzero(is_dip)
-    if patience == 1:
+    if effort.patience == 1:
         hopeful = _could_beat(rss, grid.shape, points, which, best.rss)
         points, which = points[hopeful], which[hopeful]
     order = np.lexsort((rss[points, which], which))
     points, which = points[order], which[order]
     rank = np.arange(len(which)) - np.searchsorted(which, which)
-    kept = rank < patience * _RIVALS.get(len(grid.shape), _MOST_RIVALS) - 1
+    kept = rank < effort.patience * _RIVALS.get(len(grid.shape), _MOST_RIVALS) - 1
     points, which, rank = points[kept], which[kept], rank[kept]
     if len(which):
         rivals = polished(points, which)
@@ -154,8 +167,26 @@ def _polish_dips(
     return best
 
 
+def _between_points(grid: Grid, rss: Floats, points: Ints, which: Ints, chosen: Ints) -> Floats:
+    """The lowest point of a parabola through a dip and its neighbours, which saves a step."""
+    (values,), (axis,) = grid.values, grid.axes
+    around = np.clip(points + np.array([[-1], [0], [1]]), 0, len(values) - 1)
+    centre, scale = pick(axis.centre, chosen), pick(axis.scale, chosen)
+    theta = values[around, chosen if values.shape[1] > 1 else 0]
+    places, heights = np.arcsinh((theta - centre) / scale), rss[around, which]
+    before, after = np.diff(heights, axis=0) / np.diff(places, axis=0)
+    first, second = (places[1:] + places[:-1]) / 2  # where the parabola has those slopes
+    lowest = first + (second - first) * before / (before - after)
+    return np.asarray(np.where(np.isfinite(lowest), centre + scale * np.sinh(lowest), theta[1]))
+
+
 def _try_hint(
-    problem: Separable, grid: Grid, hint: Mapping[str, Floats], best: Polished, signs: Floats
+    problem: Separable,
+    grid: Grid,
+    hint: Mapping[str, Floats],
+    best: Polished,
+    signs: Floats,
+    effort: Effort,
 ) -> None:
     if hint.keys().isdisjoint(problem.structure.searched):
         return
@@ -164,7 +195,7 @@ def _try_hint(
         if name in hint:
             column[:] = np.clip(hint[name], axis.low, axis.high)
     everyone = np.arange(len(theta))
-    rival = polish(problem, grid.axes, everyone, theta, problem.floor)
+    rival = polish(problem, grid.axes, everyone, theta, effort.settled)
     _keep_better(best, rival, everyone, signs, problem.floor)
 
 

@@ -35,6 +35,7 @@ class Separable:
     ) -> None:
         self.structure, self.graph = structure, structure.curve.graph
         self.inputs, self.root_weights, self.points = batch.inputs, batch.root_weights, len(batch.y)
+        self.given_bounds = bounds
         self.fixed = [
             name
             for name, column in structure.columns.items()
