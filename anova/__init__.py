@@ -21,23 +21,31 @@ from .diagnostics.deletion import (
     influence_measures,
 )
 from .diagnostics.influence import cooks_distance, hatvalues, rstandard, rstudent
+from .diagnostics.newey_west import NeweyWest
 from .diagnostics.outliers import outlierTest
+from .diagnostics.robust import vcovCL, vcovHC
 from .diagnostics.serial import dwtest, runs_test
 from .diagnostics.shape import resettest, shapiro_test
 from .diagnostics.spread import bartlett_test, bptest, leveneTest
 from .inference.adjusted import Anova
+from .inference.alias import Aliases, alias
 from .inference.anova import anova
 from .inference.classical.correlation import cor_test
 from .inference.classical.one_way import kruskal_test, oneway_test
 from .inference.classical.pairwise import PairwiseTable, p_adjust, pairwise_t_test
 from .inference.classical.two_samples import t_test, var_test
+from .inference.coeftest import coeftest
 from .inference.confint import confint
+from .inference.delta import deltaMethod
+from .inference.effect_sizes import eta_squared, omega_squared
+from .inference.hypothesis import linearHypothesis
 from .inference.inverse import inverse_predict
 from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
 from .inference.means.contrasts import contrast, pairs, regrid
 from .inference.means.letters import cld
 from .inference.means.marginal import emmeans, emtrends
 from .inference.means.result import Means
+from .inference.model_tables import model_tables
 from .inference.nesting import is_nested
 from .inference.tukey import TukeyHSD, TukeyTable
 from .models.accessors import (
@@ -46,7 +54,6 @@ from .models.accessors import (
     df_residual,
     fitted,
     formula,
-    model_matrix,
     nobs,
     predict,
     resid,
@@ -58,6 +65,15 @@ from .models.accessors import (
 from .models.fit import Fit
 from .models.linear.lm import aov, lm
 from .models.linear.summary import LinearSummary
+from .models.linear.summary_lm import summary_lm
+from .models.matrices import (
+    contr_helmert,
+    contr_poly,
+    contr_SAS,
+    contr_sum,
+    contr_treatment,
+    model_matrix,
+)
 from .models.nonlinear.fit import CurveSummary
 from .models.nonlinear.nls import nls
 from .models.update import update
@@ -66,8 +82,10 @@ from .reporting.augment import augment
 from .reporting.broom import glance, tidy
 from .reporting.equations import Equations, equations
 from .reporting.report import Report, report
+from .results.effect_table import EffectSizes
 from .results.single_test import TestResult
 from .results.table import Table
+from .results.term_tables import ModelTables
 from .screening.comparison import Comparison, compare_models
 from .screening.screen import Screening, screen
 from .selection.criterion import extractAIC
@@ -77,6 +95,7 @@ from .selection.step import SelectedFit, step
 __all__ = [
     "AIC",
     "BIC",
+    "Aliases",
     "Anova",
     "Autocorrelations",
     "BoxCox",
@@ -86,6 +105,7 @@ __all__ = [
     "ConvergenceError",
     "CurveSummary",
     "DataError",
+    "EffectSizes",
     "Equations",
     "Fit",
     "FormulaError",
@@ -94,7 +114,9 @@ __all__ = [
     "LogLikelihood",
     "Means",
     "ModelCheck",
+    "ModelTables",
     "ModelWarning",
+    "NeweyWest",
     "PairwiseTable",
     "RStyleError",
     "Report",
@@ -106,6 +128,7 @@ __all__ = [
     "TukeyTable",
     "acf",
     "add1",
+    "alias",
     "anova",
     "aov",
     "augment",
@@ -115,12 +138,19 @@ __all__ = [
     "check_model",
     "cld",
     "coef",
+    "coeftest",
     "compare_models",
     "confint",
+    "contr_SAS",
+    "contr_helmert",
+    "contr_poly",
+    "contr_sum",
+    "contr_treatment",
     "contrast",
     "cooks_distance",
     "cor_test",
     "covratio",
+    "deltaMethod",
     "deviance",
     "df_residual",
     "dfbeta",
@@ -131,6 +161,7 @@ __all__ = [
     "emmeans",
     "emtrends",
     "equations",
+    "eta_squared",
     "extractAIC",
     "fitted",
     "formula",
@@ -141,11 +172,14 @@ __all__ = [
     "is_nested",
     "kruskal_test",
     "leveneTest",
+    "linearHypothesis",
     "lm",
     "logLik",
     "model_matrix",
+    "model_tables",
     "nls",
     "nobs",
+    "omega_squared",
     "oneway_test",
     "outlierTest",
     "p_adjust",
@@ -169,10 +203,13 @@ __all__ = [
     "sigma",
     "step",
     "summary",
+    "summary_lm",
     "t_test",
     "tidy",
     "update",
     "var_test",
     "vcov",
+    "vcovCL",
+    "vcovHC",
     "vif",
 ]

@@ -44,6 +44,7 @@ class Grid:
     gap: int = 1
     stars: Sequence[str] | None = None
     worded: Collection[int] = ()  # the columns that hold words, which stand to the left
+    names: tuple[str, str] | None = None  # of what the rows and the columns are levels of
 
 
 # A plain string is a line of text, and an empty one is R's blank line.

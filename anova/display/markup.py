@@ -52,7 +52,8 @@ class Markup(ABC):
             headers, columns, rows = [""], [[column[0] for column in columns]], headers
         sides = "".join("l" if at in grid.worded else "r" for at in range(len(columns)))
         if rows is not None and any(rows):
-            headers, columns, sides = ["", *headers], [rows, *columns], "l" + sides
+            corner = " by ".join(grid.names or ())
+            headers, columns, sides = [corner, *headers], [rows, *columns], "l" + sides
         if grid.stars:
             headers, columns, sides = [*headers, ""], [*columns, grid.stars], sides + "l"
         lines = [[self.piece(cell) for cell in line] for line in (headers, *zip(*columns))]

@@ -79,15 +79,20 @@ def _matrix(grid: Grid, rows: Sequence[str]) -> Iterator[str]:
         longest = max(1, *map(len, grid.stars))
         columns.append([mark.ljust(longest) for mark in ("", *grid.stars)])
     margin = max(map(_width, rows), default=0)
-    labels = [label + " " * (margin - _width(label)) for label in ("", *rows)]
+    corner, above = "", []
+    if grid.names:
+        corner, indent = grid.names[0], max(_width(grid.names[0]) - margin, 2)
+        rows, margin = [" " * indent + row for row in rows], margin + indent
+        above = [" " * margin + grid.names[1]]
+    labels = [label + " " * (margin - _width(label)) for label in (corner, *rows)]
     lines, used = labels, margin
     for column in columns:
         width = max(map(_width, column)) + grid.gap
         if used > margin and used + width >= _CONSOLE:  # the rest goes underneath
-            yield from lines
+            yield from (*above, *lines)
             lines, used = labels, margin
         lines = [line + _right(cell, width) for line, cell in zip(lines, column)]
         used += width
-    yield from lines
+    yield from (*above, *lines)
     if grid.stars:
         yield from ("---", STAR_LEGEND)

@@ -7,17 +7,22 @@ from typing import Literal
 
 from ...formulae.errors import ComparisonError, RStyleError, listing, warn
 from ...formulae.model import Model
+from ..models.covariance import Covariance
 from ..models.fit import AnyFit, require
 from ..models.linear.fit import LinearModel
 from ..models.linear.sequential import Gain, response_heading
 from ..results.columns import Column, Role, only_where
 from ..results.table import Table
+from .nesting import is_special_case
 from .submodels import Submodels
+from .wald import WaldTests
 
 _TYPES = {"2": "II", "II": "II", "3": "III", "III": "III"}
 
 
-def Anova(model: AnyFit, type: Literal[2, 3, "II", "III"] = 2) -> Table:
+def Anova(
+    model: AnyFit, type: Literal[2, 3, "II", "III"] = 2, *, vcov: Covariance | None = None
+) -> Table:
     """Type II or Type III tests, as in R's car package.
 
     Parameters
@@ -26,6 +31,8 @@ def Anova(model: AnyFit, type: Literal[2, 3, "II", "III"] = 2) -> Table:
     type : {2, 3}
         Type II tests each term after all the terms that do not contain it. Type III tests it after
         every other term, with factors coded to sum to zero whatever contrasts the fit has.
+    vcov : DataFrame or function, optional
+        Another covariance of the coefficients, such as `vcovHC(m)`, for Wald tests.
 
     Returns
     -------
@@ -51,6 +58,8 @@ def Anova(model: AnyFit, type: Literal[2, 3, "II", "III"] = 2) -> Table:
     if kind == "II" and not fit.model.terms.terms:
         warn("The model has only an intercept, so the Type III test is shown.")
         kind = "III"
+    if vcov is not None:
+        return _wald_table(fit, kind, vcov)
     gains = _type_two(fit) if kind == "II" else _type_three(fit)
     df, squares = [gain.df for gain in gains.values()], [gain.squares for gain in gains.values()]
     f, p = fit.f_test(squares, df)
@@ -64,7 +73,25 @@ def Anova(model: AnyFit, type: Literal[2, 3, "II", "III"] = 2) -> Table:
         ),
         response_heading(f"Anova Table (Type {kind} tests)", fit.model),
         denominator_df=(fit.df_residual,) * (len(df) + 1),
+        sums_type=kind,
     )
+
+
+def _wald_table(fit: LinearModel, kind: str, vcov: Covariance) -> Table:
+    coded = fit if kind == "II" else _summing_to_zero(fit)
+    if coded is not fit and not is_special_case(coded, fit):
+        raise ComparisonError(
+            "The model lacks terms that its interactions contain, so another coding makes it "
+            "another model, to which vcov does not belong. Use type=2."
+        )
+    tests, terms, gains = WaldTests(fit, vcov, coded), coded.model.design.terms, {}
+    for term in terms:
+        if kind == "III":
+            gains[term.label] = tests.gain(term, [t for t in terms if t is not term])
+        elif term.parts:
+            unrelated = [t for t in terms if not term.variables <= t.variables]
+            gains[term.label] = tests.gain(term, unrelated)
+    return tests.table(kind, gains)
 
 
 def _type_two(fit: LinearModel) -> dict[str, Gain]:
@@ -80,6 +107,12 @@ def _type_two(fit: LinearModel) -> dict[str, Gain]:
 
 
 def _type_three(fit: LinearModel) -> dict[str, Gain]:
+    fit = _summing_to_zero(fit)
+    terms = fit.model.design.terms
+    return {term.label: gain for term, gain in zip(terms, Submodels(fit).losses(terms, terms))}
+
+
+def _summing_to_zero(fit: LinearModel) -> LinearModel:
     if len(fit.solution.aliased):
         raise ComparisonError(f"Type III tests are undefined here: {_why_aliased(fit)} Use type=2.")
     if factors := fit.model.design.factors:
@@ -88,9 +121,8 @@ def _type_three(fit: LinearModel) -> dict[str, Gain]:
             raise ComparisonError(
                 "Type III tests need a full set of contrasts for each factor. Use type=2."
             )
-        fit = LinearModel(summed, fit.origin, fit.tol)
-    terms = fit.model.design.terms
-    return {term.label: gain for term, gain in zip(terms, Submodels(fit).losses(terms, terms))}
+        return LinearModel(summed, fit.origin, fit.tol)
+    return fit
 
 
 def _why_aliased(fit: LinearModel) -> str:

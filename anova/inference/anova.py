@@ -8,22 +8,25 @@ from itertools import pairwise
 from typing import Literal
 
 from ...formulae.options import choose
-from ...formulae.syntax import deparse
-from ..display.blocks import Code, Title
+from ..display.blocks import Title
 from ..models.capabilities import Comparable, HasTermTests, refusal
+from ..models.covariance import Covariance
 from ..models.fit import AnyFit, require
 from ..models.least_squares import LeastSquares
 from ..models.linear.fit import LinearModel
 from ..results.columns import Column, Role, only_where
 from ..results.table import Table
-from .nesting import require_nested_pair
+from .nesting import model_lines, require_nested_pair
+from .wald import sequential_wald_table, wald_comparison
 
 _ROLES = (Role.RESIDUAL_DF, Role.RSS, Role.DF, Role.SQUARES, Role.F, Role.P_VALUE)
 _LINEAR_LABELS = ("Res.Df", "RSS", "Df", "Sum of Sq", "F", "Pr(>F)")
 _CURVE_LABELS = ("Res.Df", "Res.Sum Sq", "Df", "Sum Sq", "F value", "Pr(>F)")
 
 
-def anova(model: AnyFit, *others: AnyFit, test: Literal["F"] = "F") -> Table:
+def anova(
+    model: AnyFit, *others: AnyFit, test: Literal["F"] = "F", vcov: Covariance | None = None
+) -> Table:
     """The sequential (Type I) table of one fit, or F tests between nested fits.
 
     Each fit is tested against the one before it. For linear fits, every test divides by the
@@ -36,6 +39,9 @@ def anova(model: AnyFit, *others: AnyFit, test: Literal["F"] = "F") -> Table:
         Fits that are not nested, or not of the same observations, raise ComparisonError.
     test : {"F"}
         Accepted so that R's calls can be copied.
+    vcov : DataFrame or function, optional
+        For Wald tests of linear fits: a covariance of the larger fit, such as `vcovHC(m2)`, or a
+        function that makes one, such as `vcovHC`.
 
     Returns
     -------
@@ -55,6 +61,9 @@ def anova(model: AnyFit, *others: AnyFit, test: Literal["F"] = "F") -> Table:
     0.4319
     """
     choose("test", test, ("F",))
+    if vcov is not None:
+        fits = [require(fit, LinearModel, "anova") for fit in (model, *others)]
+        return wald_comparison(fits, vcov) if others else sequential_wald_table(fits[0], vcov)
     if not others:
         return require(model, HasTermTests, "anova").term_table()
     return comparison_table(*(require(fit, Comparable, "anova") for fit in (model, *others)))
@@ -87,14 +96,10 @@ def f_tests(*given: Comparable) -> Table:
         *((None, *only_where(map(float, values), df)) for values in zip(*tests)),
     )
     numbers = tuple(str(number + 1) for number in range(len(fits)))
-    lines = (
-        Code(deparse(fit.tree, wrap=linear), lead=f"Model {number.rjust(len(numbers[-1]))}: ")
-        for number, fit in zip(numbers, fits)
-    )
     return Table(
         numbers,
         tuple(map(Column, _LINEAR_LABELS if linear else _CURVE_LABELS, _ROLES, columns)),
-        (Title("Analysis of Variance Table"), "", *lines),
+        (Title("Analysis of Variance Table"), "", *model_lines(fits, wrap=linear)),
         denominator_df=(0, *(fit.df_residual for fit in scales)),
         models=tuple(fit.formula for fit in fits),
     )

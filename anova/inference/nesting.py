@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...formulae.syntax import deparse
+from ..display.blocks import Code
 from ..models.capabilities import Comparable
 from ..models.fit import AnyFit, require
 from ..models.linear.fit import LinearModel
@@ -50,3 +52,12 @@ def require_nested_pair(fits: Sequence[Comparable], first: int, second: int) -> 
     small, large = sorted((first, second), key=lambda at: fits[at].size)
     order = match_observations(fits[large], fits[small], (large + 1, small + 1))
     fits[large].require_containing(fits[small], order, (small + 1, large + 1))
+
+
+def model_lines(fits: Sequence[Comparable], wrap: bool) -> list[Code]:
+    """The numbered formulas above a table of fits."""
+    width = len(str(len(fits)))
+    return [
+        Code(deparse(fit.tree, wrap=wrap), lead=f"Model {number:{width}}: ")
+        for number, fit in enumerate(fits, 1)
+    ]

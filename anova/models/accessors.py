@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, overload
 
-import numpy as np
 import pandas as pd
 
+from ...formulae.errors import RStyleError
 from ...formulae.inputs import NewRows, Weights
 from ...formulae.options import choose, flag
-from ..results.frames import labels, own_copy, per_row, square
-from .capabilities import FittedModel, HasDesign, HasFittedValues, Parametric
+from ..results.frames import per_row
+from .capabilities import FittedModel, HasFittedValues, Parametric
+from .covariance import covariance_frame
 from .fit import AnyFit, Fit, Summarised, require
 from .least_squares import LeastSquares
-from .prediction import Interval, prediction
+from .prediction import Interval, PredictionType, prediction
 from .summary import Summary
 
 ResidualType = Literal["response", "working", "pearson", "deviance"]
 
 
-def summary(model: Fit[Summarised]) -> Summarised:
+def summary(model: Fit[Summarised], *, correlation: bool = False) -> Summarised:
     """The tests of a fit's coefficients, and its overall fit, printed as in R.
 
     Parameters
     ----------
     model : Fit
+    correlation : bool
+        Whether to print the correlations of the estimates too.
 
     Returns
     -------
@@ -44,7 +48,15 @@ def summary(model: Fit[Summarised]) -> Summarised:
     0.7461
     """
     require(model, FittedModel, "summary")
-    return model.summary()
+    result = model.summary()
+    if flag("correlation", correlation):
+        if not isinstance(result, Summary):
+            raise RStyleError(
+                "This summary has no table of correlations to add.",
+                "For an aov fit, use summary_lm(m, correlation=True). vcov(m) has the covariances.",
+            )
+        return result.with_correlation()
+    return result
 
 
 @overload
@@ -159,6 +171,8 @@ def predict(
     level: float = ...,
     se_fit: bool = ...,
     weights: Weights | None = ...,
+    type: PredictionType = ...,
+    terms: str | Sequence[str] | None = ...,
 ) -> pd.DataFrame: ...
 def predict(
     model: AnyFit,
@@ -168,6 +182,8 @@ def predict(
     level: float = 0.95,
     se_fit: bool = False,
     weights: Weights | None = None,
+    type: PredictionType = "response",
+    terms: str | Sequence[str] | None = None,
 ) -> pd.Series[float] | pd.DataFrame:
     """Predictions for new rows, or for the fitted ones.
 
@@ -185,12 +201,17 @@ def predict(
         Whether to add the standard error of each prediction.
     weights : str or array, optional
         The new rows' own weights, for a prediction interval.
+    type : {"response", "terms"}
+        "terms" gives each term's part in the prediction, less its mean over the fitted rows. With
+        `attrs["constant"]` and any offset, the parts add up to the prediction.
+    terms : str or list of str, optional
+        The terms whose parts are wanted. By default, all.
 
     Returns
     -------
     Series or DataFrame
         A Series, unless more was asked for: then the columns are `fit` and, as asked, `lwr`, `upr`
-        and `se_fit`.
+        and `se_fit`. With `type="terms"`, each of those has a column for each term.
 
     See Also
     --------
@@ -205,7 +226,7 @@ def predict(
     ['fit', 'lwr', 'upr']
     """
     fit = require(model, HasFittedValues, "predict")
-    return prediction(fit, newdata, interval, level, se_fit, weights)
+    return prediction(fit, newdata, interval, level, se_fit, weights, type, terms)
 
 
 def formula(model: AnyFit) -> str:
@@ -232,34 +253,6 @@ def formula(model: AnyFit) -> str:
     'Percent.Fat ~ Age + Gender'
     """
     return require(model, FittedModel, "formula").formula
-
-
-def model_matrix(model: AnyFit) -> pd.DataFrame:
-    """The design matrix.
-
-    Parameters
-    ----------
-    model : Fit
-
-    Returns
-    -------
-    DataFrame
-        A row for each row used, and a column for each coefficient, under R's names.
-
-    See Also
-    --------
-    lm, coef
-
-    Examples
-    --------
-    >>> from rstyle.anova import lm, model_matrix
-    >>> from rstyle.datasets import load_samara
-    >>> list(model_matrix(lm("Velocity ~ Load + TreeF", load_samara())))
-    ['(Intercept)', 'Load', 'TreeF2', 'TreeF3']
-    """
-    fit = require(model, HasDesign, "model_matrix")
-    design, rows = fit.model.design, own_copy(fit.frame.index)
-    return pd.DataFrame(design.matrix(), rows, labels(design.column_names), copy=False)
 
 
 def nobs(model: AnyFit) -> int:
@@ -392,5 +385,4 @@ def vcov(model: AnyFit, complete: bool = True) -> pd.DataFrame:
     0.1196
     """
     estimates = require(model, Parametric, "vcov").estimates
-    matrix, kept = square(estimates.covariance, estimates.names), ~np.isnan(estimates.values)
-    return matrix if flag("complete", complete) else matrix.loc[kept, kept]
+    return covariance_frame(estimates, flag("complete", complete))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Generic, Literal, TypeVar, cast, overload
 
 import pandas as pd
@@ -13,7 +13,7 @@ from ..display.blocks import Block
 from ..display.views import TableView, View
 from ..results.frames import named, per_row
 from .capabilities import FittedModel, HasFittedValues, Parametric, refusal
-from .prediction import Interval, prediction
+from .prediction import Interval, PredictionType, prediction
 
 Summarised = TypeVar("Summarised", bound=TableView, covariant=True)
 _Capability = TypeVar("_Capability", bound=FittedModel)
@@ -98,6 +98,8 @@ class Fit(View, Generic[Summarised]):
         level: float = ...,
         se_fit: bool = ...,
         weights: Weights | None = ...,
+        type: PredictionType = ...,
+        terms: str | Sequence[str] | None = ...,
     ) -> pd.DataFrame: ...
     def predict(
         self,
@@ -107,10 +109,12 @@ class Fit(View, Generic[Summarised]):
         level: float = 0.95,
         se_fit: bool = False,
         weights: Weights | None = None,
+        type: PredictionType = "response",
+        terms: str | Sequence[str] | None = None,
     ) -> pd.Series[float] | pd.DataFrame:
         """The same as `predict(m, ...)`."""
         fit = require(self, HasFittedValues, "predict")
-        return prediction(fit, newdata, interval, level, se_fit, weights)
+        return prediction(fit, newdata, interval, level, se_fit, weights, type, terms)
 
     def _blocks(self) -> list[Block]:
         return self._fitted.blocks()

@@ -16,9 +16,11 @@ from ...formulae.options import choose, flag, probability
 from ...formulae.rows import read_weights
 from ..results.estimates import Combinations
 from ..results.frames import labels, own_copy, per_row
-from .capabilities import HasFittedValues
+from .capabilities import HasFittedValues, PredictsFromDesign, refusal
+from .term_predictions import term_parts, terms_frame
 
 Interval: TypeAlias = Literal["none", "confidence", "prediction"]
+PredictionType: TypeAlias = Literal["response", "terms"]
 
 
 def prediction(
@@ -28,6 +30,8 @@ def prediction(
     level: float,
     se_fit: bool,
     weights: Weights | None,
+    type: PredictionType = "response",
+    terms: object = None,
 ) -> pd.Series[float] | pd.DataFrame:
     """What `predict` returns."""
     kind = choose("interval", interval, (*get_args(Interval), None)) or "none"
@@ -37,19 +41,25 @@ def prediction(
             'weights are those of future observations, so they need interval="prediction".'
         )
     new = None if newdata is None else NewData.of(newdata, fit.frame.memory)
-    if kind == "none" and not se_fit:
-        if new is None:
-            return per_row(fit.fitted, fit.frame.index)
-        return per_row(fit.predicted(new), new.labels)
-    means = fit.predicted_with_errors(new)
-    columns = {"fit": means.values}
-    if kind != "none":
-        given = None if weights is None else _read(weights, fit, new)
-        columns["lwr"], columns["upr"] = limits_of(fit, new, means, kind, level, given)
-    if se_fit:
-        columns["se_fit"] = means.std_errors
-    index = own_copy(fit.frame.index if new is None else new.labels)
-    return pd.DataFrame(np.array(list(columns.values())).T, index, labels(columns), copy=False)
+    given = None if weights is None else _read(weights, fit, new)
+    kinds = ["fit", *(["lwr", "upr"] if kind != "none" else []), *(["se_fit"] if se_fit else [])]
+    index = fit.frame.index if new is None else new.labels
+
+    def columns(means: Combinations) -> dict[str, Floats]:
+        limits = () if kind == "none" else limits_of(fit, new, means, kind, level, given)
+        return dict(zip(kinds, (means.values, *limits, means.std_errors)))
+
+    if choose("type", type, get_args(PredictionType)) == "terms":
+        if not isinstance(fit, PredictsFromDesign):
+            raise refusal(fit, PredictsFromDesign.requirement, "predict")
+        parts, constant = term_parts(fit, new, terms, with_errors=len(kinds) > 1)
+        return terms_frame({k: columns(part) for k, part in parts.items()}, kinds, index, constant)
+    if terms is not None:
+        raise RStyleError('terms picks some of the terms, so it needs type="terms".')
+    if len(kinds) == 1:
+        return per_row(fit.fitted if new is None else fit.predicted(new), index)
+    numbers = np.array(list(columns(fit.predicted_with_errors(new)).values()))
+    return pd.DataFrame(numbers.T, own_copy(index), labels(kinds), copy=False)
 
 
 def limits_of(

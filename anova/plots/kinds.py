@@ -11,6 +11,7 @@ from ...formulae.errors import RStyleError
 from ..diagnostics.autocorrelation import Autocorrelations
 from ..diagnostics.boxcox import BoxCox
 from ..diagnostics.checks.check import ModelCheck, checked
+from ..inference.means.result import Means, quantities_of
 from ..inference.tukey import TukeyTable
 from ..models.capabilities import FittedModel, HasFittedValues
 from ..models.fit import require
@@ -20,6 +21,7 @@ from ..screening.screen import Screening
 from .assumptions import plot_autocorrelations, plot_boxcox, plot_check
 from .curves import plot_comparison, plot_screening
 from .diagnostics import plot_diagnostics
+from .means import plot_means
 from .tests import plot_f_tests, plot_tukey
 
 _USUAL_ID_N = 3
@@ -61,6 +63,11 @@ def _table(table: Table, request: Request) -> Figure:
 @draw.register
 def _tukey(result: TukeyTable, request: Request) -> Figure:
     return plot_tukey(result, request.only())
+
+
+@draw.register
+def _means(means: Means, request: Request) -> Figure:
+    return plot_means(quantities_of(means, "plot"), request.only())
 
 
 @draw.register

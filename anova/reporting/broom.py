@@ -14,8 +14,10 @@ from ..diagnostics.autocorrelation import Autocorrelations
 from ..diagnostics.checks.check import ModelCheck
 from ..diagnostics.deletion import InfluenceMeasures
 from ..display.views import TableView
+from ..inference.alias import Aliases
 from ..inference.classical.pairwise import PairwiseTable
 from ..inference.likelihood import AIC, BIC
+from ..inference.means.result import Means, quantities_of
 from ..inference.tukey import TukeyTable
 from ..models.capabilities import FittedModel, HasFittedValues, HasLikelihood, Parametric
 from ..models.fit import AnyFit, inside, require
@@ -23,8 +25,10 @@ from ..models.least_squares import LeastSquares
 from ..models.linear.aov import AovModel
 from ..models.summary import coefficient_table
 from ..results.columns import Column, Role
+from ..results.effect_table import EffectSizes
 from ..results.single_test import TestResult
 from ..results.table import Table
+from ..results.term_tables import ModelTables
 
 _BROOM_NAMES = {
     Role.ESTIMATE: "estimate",
@@ -50,9 +54,9 @@ def tidy(
 
     Parameters
     ----------
-    result : Fit, Table, TukeyTable or TestResult
+    result : Fit, or any table or test
     conf_int : bool
-        Whether to add confidence intervals to a fit's coefficients.
+        Whether to add confidence intervals to a fit's coefficients, or to contrasts.
     conf_level : float
         Their level.
 
@@ -139,6 +143,55 @@ def _pairwise_rows(result: PairwiseTable, level: float | None) -> pd.DataFrame:
 def _own_rows(result: TableView, level: float | None) -> pd.DataFrame:
     _refuse_intervals(level)
     return result.to_frame().reset_index()
+
+
+@tidy_rows.register
+def _means_rows(means: Means, level: float | None) -> pd.DataFrame:
+    shown = quantities_of(means, "tidy")
+    if level is not None:
+        if level == 0.95:  # the default, which gives way to the level that the means have
+            level = shown.level
+        shown = replace(shown, level=level, shows_intervals=True)
+    names = {column.label: _BROOM_NAMES.get(column.role, "null.value") for column in shown.columns}
+    frame = Means(shown).to_frame()
+    count = len(shown.labels)
+    frame.columns = pd.Index([*shown.labels, *(names.get(k, k) for k in frame.columns[count:])])
+    if shown.compared is not None:
+        frame.insert(0, "term", shown.compared, allow_duplicates=True)
+        if "null.value" not in frame:
+            frame.insert(count + 1, "null.value", shown.null)
+    return frame
+
+
+@tidy_rows.register
+def _effect_rows(sizes: EffectSizes, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(level)
+    frame = sizes.to_frame().drop(columns="CI", errors="ignore")
+    names = {"Group": "stratum", "Parameter": "term", "CI_low": "conf.low", "CI_high": "conf.high"}
+    return frame.rename(columns=lambda label: names.get(label, "estimate"))
+
+
+@tidy_rows.register
+def _cell_rows(tables: ModelTables, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(level)
+    names = {"effect": "estimate", "mean": "estimate", "rep": "n"}
+    # That of a table of means is of a difference, not of the estimate beside it.
+    names["se"] = "std.error" if tables.grand_mean is None else "std.error.difference"
+    return tables.to_frame().rename(columns=names)
+
+
+@tidy_rows.register
+def _alias_rows(aliases: Aliases, level: float | None) -> pd.DataFrame:
+    _refuse_intervals(level)
+    frame = aliases.to_frame()
+    rows, columns = np.nonzero(weights := frame.to_numpy())
+    return pd.DataFrame(
+        {
+            "term": frame.index[rows],
+            "of": frame.columns[columns],
+            "multiple": weights[rows, columns],
+        }
+    )
 
 
 def _refuse_intervals(level: float | None) -> None:

@@ -121,7 +121,8 @@ class Estimates:
         )
 
     @cached_property
-    def _own_spread(self) -> Floats:
+    def own_spread(self) -> Floats:
+        """The `spread` of the coefficients themselves, with NaN for an aliased one."""
         kept = self._with_noise(self.solution.r_inverse)
         spread = np.full((len(self.values), kept.shape[1]), np.nan)
         spread[self.solution.kept] = kept
@@ -130,21 +131,27 @@ class Estimates:
     @cached_property
     def coefficients(self) -> Combinations:
         """Each coefficient on its own, with the aliased ones taken as absent from the model."""
-        return self._described(self.values.copy(), self._own_spread, ~np.isnan(self.values))
+        return self._described(self.values.copy(), self.own_spread, ~np.isnan(self.values))
 
     @property
     def covariance(self) -> Floats:
         """With NaN in the row and column of an aliased coefficient."""
-        return self._own_spread @ self._own_spread.T
+        return self.own_spread @ self.own_spread.T
 
     def wald(self, rows: Floats, null: float | Floats = 0.0) -> WaldTest:
         """The F test that estimable, linearly independent combinations all equal `null`."""
-        spread = self.spread(rows)
+        return self._wald(self.spread(rows), rows @ self.values_or_0 - null)
+
+    def wald_of_effects(self, rows: Floats, null: float | Floats = 0.0) -> WaldTest:
+        """The same, for combinations of the effects."""
+        return self._wald(self._with_noise(rows), rows @ self.solution.effects - null)
+
+    def _wald(self, spread: Floats, departures: Floats) -> WaldTest:
         basis, r = np.linalg.qr(spread.T)
-        df, residual_df = len(rows), float(np.min(self._df_of(basis.T)))
+        df, residual_df = len(spread), float(np.min(self._df_of(basis.T)))
         f = np.nan  # unless the covariance has something to say about every direction
         if len(r) == df and (np.abs(r.diagonal()) > 1e-7 * np.hypot.reduce(r, axis=0)).all():
-            distances = np.linalg.solve(r.T, rows @ self.values_or_0 - null)
+            distances = np.linalg.solve(r.T, departures)
             f = float(distances @ distances) / df
         return WaldTest(f, df, residual_df, float(f_tail(f, df, residual_df)))
 

@@ -38,6 +38,7 @@ class Table(TableView):
     layout: Layout = field(default=StarredLayout())
     denominator_df: Sequence[float] = ()  # of each row's F test
     models: Sequence[str] = ()  # each row's formula, when the rows are models
+    sums_type: str | None = None  # "I", "II" or "III", when the rows are terms
 
     def with_role(self, role: Role) -> Values:
         """The column that has this role; all None if there is no such column."""

@@ -59,6 +59,17 @@ CALLS = {
         "confint(pairs(emmeans(m, 'g')))['lower.CL']",
     ],
     "emtrends": ["emtrends(m, '~ g', 'x').to_frame().iloc[:, 1:]"],
+    "alias": ["alias(m).to_frame().shape"],
+    "coeftest": ["coeftest(m).to_frame()"],
+    "deltaMethod": ["deltaMethod(m, 'p/q', parameterNames=['o', 'p', 'q']).to_frame()"],
+    "linearHypothesis": ["linearHypothesis(m, [0, 1, -1], test='F')[2, 'F']"],
+    "eta_squared": ["eta_squared(m).to_frame().iloc[:, -4:]"],
+    "omega_squared": ["omega_squared(m).to_frame().iloc[:, -4:]"],
+    "model_tables": ["model_tables(fit('g'), se=True)['g']"],
+    "summary_lm": ["summary_lm(m).to_frame()"],
+    "vcovHC": ["vcovHC(m)", "confint(m, vcov=vcovHC)"],
+    "vcovCL": ["vcovCL(m, [row // 3 for row in range(24)], 'HC1')"],
+    "NeweyWest": ["NeweyWest(m)"],
     "equations": ["equations(s).to_frame()"],
     "extractAIC": ["extractAIC(m)"],
     "fitted": ["fitted(m)"],
@@ -115,7 +126,7 @@ def curve(right):
 NEEDS_TERMS = {
     *("anova(m).to_frame()", "logLik(m, REML=True)"),
     *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "model_matrix"),
-    *("emmeans", "emtrends"),
+    *("emmeans", "emtrends", "alias", "eta_squared", "omega_squared", "model_tables", "summary_lm"),
     *("bartlett_test", "boxcox", "bptest", "check_model", "dwtest", "leveneTest", "resettest"),
     *("plot_nesting", "step", "vif"),
 }
@@ -123,7 +134,7 @@ NEEDS_TERMS = {
 # answer is not lm's, which the kind's own tests hold to R's.
 KINDS = {
     "aov": (lambda right: aov(f"y ~ {right}", DATA), set(), {"summary", "tidy"}),
-    "step": (lambda right: step(lm(f"y ~ {right}", DATA), trace=0), set(), set()),
+    "step": (lambda right: step(lm(f"y ~ {right}", DATA), trace=0), set(), {"model_tables"}),
     "pickled": (
         lambda right: pickle.loads(pickle.dumps(lm(f"y ~ {right}", DATA))),
         {"add1", "update"},
@@ -140,7 +151,8 @@ KINDS = {
 
 def ask(code, fitter):
     return np.asarray(
-        eval(code, {**API, "NEW": NEW, "s": fitter("x"), "m": fitter("x + g")}), float
+        eval(code, {**API, "NEW": NEW, "fit": fitter, "s": fitter("x"), "m": fitter("x + g")}),
+        float,
     )
 
 
@@ -232,6 +244,7 @@ def test_a_fit_is_small_documented_and_cannot_be_changed(kind):
 
 # A call that works, for each function that CALLS does not have.
 OTHER_CALLS = {
+    **{name: f"{name}(3)" for name in API if name.startswith("contr_")},
     **{
         name: f"{name}('y ~ g', data=DATA)"
         for name in ("t_test", "var_test", "oneway_test", "kruskal_test", "pairwise_t_test")
@@ -248,7 +261,7 @@ OTHER_CALLS = {
 
 
 NONSENSE = {"text": "banana", "number": -7.5, "object": object()}
-TAKE_ANY_NUMBER = {"mu", "lower", "upper", "start"}
+TAKE_ANY_NUMBER = {"rhs", "mu", "lower", "upper", "start"}
 
 
 @pytest.mark.parametrize(
@@ -261,6 +274,7 @@ TAKE_ANY_NUMBER = {"mu", "lower", "upper", "start"}
         if option.default is not option.empty
         for kind in NONSENSE
         if not (kind == "number" and option.name in TAKE_ANY_NUMBER)
+        if (name, option.name, kind) != ("deltaMethod", "func", "text")  # a label
     ],
 )
 def test_no_option_takes_nonsense(name, option, kind):
@@ -270,6 +284,6 @@ def test_no_option_takes_nonsense(name, option, kind):
         return API[name](*bound.args, **bound.kwargs)
 
     code = OTHER_CALLS.get(name) or CALLS[name][0]
-    names = {**API, name: with_nonsense, "s": plain("x"), "m": plain("x + g")}
+    names = {**API, name: with_nonsense, "fit": plain, "s": plain("x"), "m": plain("x + g")}
     with pytest.raises(RStyleError), warnings.catch_warnings(action="ignore"):
         eval(code, names | {"DATA": DATA, "NEW": NEW})

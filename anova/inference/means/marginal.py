@@ -150,7 +150,9 @@ def emtrends(
     rows, offsets = _slopes(question, covariate, var, delta_var)
     slopes = question.answered(rows, offsets, vcov, level, infer)
     question.warn_of_interactions(covariate)
-    return Means(replace(slopes, heading=f"{var.strip('`')}.trend").adjusted_by(adjust))
+    name = var.strip("`")
+    subject = f"Slope of {slopes.subject} in {name}"
+    return Means(replace(slopes, heading=f"{name}.trend", subject=subject).adjusted_by(adjust))
 
 
 @dataclass(frozen=True)

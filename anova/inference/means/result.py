@@ -46,7 +46,7 @@ class Quantities:
     labels: Mapping[str, Value]  # of each row
     by: tuple[str, ...]
     heading: str  # of the estimates
-    response: str
+    subject: str  # what is estimated, as an axis would name it
     notes: tuple[str, ...]
     scale: Scale | None = None
     compared: str | None = None  # for contrasts: the variables whose means they compare
@@ -103,16 +103,16 @@ class Quantities:
             found += [("null", Role.OTHER, np.full(len(p), self.null))] if back else []
             found += [
                 ("t.ratio", Role.STATISTIC, _joined(e.t() for e in each)),
-                ("p.value", Role.ADJUSTED_P if self._adjusts else Role.P_VALUE, p),
+                ("p.value", Role.ADJUSTED_P if self.adjusts else Role.P_VALUE, p),
             ]
         return [Column(label, role, tuple(numbers.tolist())) for label, role, numbers in found]
 
     @property
-    def _adjusts(self) -> bool:
+    def adjusts(self) -> bool:
         return self.adjust != "none" and any(len(family) > 1 for family in self.families)
 
     def adjustment_line(self, of_intervals: bool) -> list[str]:
-        if not self._adjusts:
+        if not self.adjusts:
             return []
         method = for_intervals(self.adjust) if of_intervals else self.adjust
         lead, unit = ("Conf-level", "estimates") if of_intervals else ("P value", "tests")

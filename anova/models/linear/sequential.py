@@ -62,4 +62,5 @@ def sequential_table(fit: LeastSquares, model: Model) -> Table:
         ),
         response_heading("Analysis of Variance Table", model),
         denominator_df=(fit.df_residual,) * len(df),
+        sums_type="I",
     )

@@ -137,5 +137,6 @@ class LinearSummary(Summary):
             layout.residual_error(self.sigma, fit.df_residual),
             *layout.omitted_note(fit.frame.omitted),
             *(layout.overall_fit(r_squared, adjusted, f, (df, fit.df_residual), p) if df else []),
+            *self._correlation_blocks("Correlation of Coefficients:"),
             "",
         ]

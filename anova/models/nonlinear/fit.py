@@ -222,6 +222,7 @@ class CurveSummary(Summary):
             *self._coefficient_blocks("Parameters:"),
             "",
             layout.residual_error(self.sigma, fit.df_residual),
+            *self._correlation_blocks("Correlation of Parameter Estimates:"),
             *self._convergence,
             *layout.omitted_note(fit.frame.omitted),
             "",
