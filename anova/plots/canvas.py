@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import textwrap
 from collections.abc import Sequence
 from functools import partial
@@ -13,7 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...formulae.arrays import Floats
+from ...formulae.arrays import Floats, Rows
 from ...formulae.errors import RStyleError, plural
 from .axis import Scale
 
@@ -23,7 +24,8 @@ BLUE, RED = COLOURS[:2]
 GREY = "#808080"
 _MARKERS = "osD^vPX*"
 _DASHES = ("-", "--", "-.", ":")
-_MANY_POINTS = 5_000
+MANY_POINTS, _THINNED_FROM = 5_000, 20_000
+_SPOTS, _IN_A_SPOT = 150, 3  # along each axis; and the most points drawn in one
 
 
 def group_style(group: int) -> tuple[str, str, Any]:
@@ -73,10 +75,22 @@ def panels(
             axes[at - columns].tick_params(labelbottom=True)
         for each in axes:
             each.spines[["top", "right"]].set_visible(False)
-    if "inline" in plt.get_backend():
-        # A notebook shows a returned figure, and then every open one. Showing this one closes it.
-        figure._repr_html_ = partial(plt.close, figure)
+    if "inline" in plt.get_backend() and (shell := _shell()):
+        figure._ipython_display_ = partial(_leave_to_pyplot, figure, shell.execution_count)
     return figure, axes[:count]
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def _leave_to_pyplot(figure: Figure, cell: int) -> None:
+    """A notebook shows a cell's result, and then every open figure. Once is enough."""
+    shell = _shell()
+    # The kernel's hook holds a message only while it shows a result, not during display().
+    is_result = getattr(shell.displayhook, "msg", None) and shell.execution_count == cell
+    if not (is_result and plt.isinteractive() and plt.fignum_exists(figure.number)):
+        raise NotImplementedError  # which tells IPython to show it in the usual way
 
 
 def wrapped(text: str, width: int) -> str:
@@ -96,15 +110,35 @@ def heading(figure: Figure, text: str) -> None:
     figure.suptitle(wrapped(text, int(10 * figure.get_figwidth())), parse_math=False)
 
 
+def visible(x: Floats, y: Floats) -> Rows:
+    """Picks the points worth drawing. Where one spot has more than a few, the rest add nothing."""
+    if len(x) <= _THINNED_FROM:
+        return slice(None)
+
+    def spots(values: Floats) -> Floats:
+        low, high = np.nanmin(values), np.nanmax(values)
+        return np.nan_to_num(np.floor((values - low) * (_SPOTS / (high - low or 1))))
+
+    across = spots(x)
+    if np.nanmin(x) >= 0 and (x > 0).any():  # the axis may be logarithmic
+        across = across + spots(np.log(np.fmax(x, x[x > 0].min())))
+    spot = (across * (_SPOTS + 1) + spots(y)).astype(np.intp)
+    rows, kept = np.arange(len(x)), np.zeros((_IN_A_SPOT, spot.max() + 1), np.intp) - 1
+    for layer, some in zip(kept, np.array_split(rows, _IN_A_SPOT)):
+        layer[spot[some]] = some
+    return kept[kept >= 0]
+
+
 def points(
     axes: Axes, x: Floats, y: Floats, colour: Any = BLUE, marker: str = "o", hollow: bool = False
 ) -> None:
-    many = len(x) > _MANY_POINTS
+    many = len(x) > MANY_POINTS
     size, alpha = (3, 0.3) if many else (22, 0.75)
     paint: dict[str, Any] = {"color": colour, "linewidths": float(marker == "x")}
     if hollow and marker != "x":
         paint = {"facecolors": "none", "edgecolors": colour, "linewidths": 1}
-    axes.scatter(x, y, size, marker=marker, alpha=alpha, rasterized=many, **paint)
+    shown = visible(x, y)
+    axes.scatter(x[shown], y[shown], size, marker=marker, alpha=alpha, rasterized=many, **paint)
 
 
 def name_levels(axes: Axes, levels: Sequence[str]) -> None:

@@ -12,14 +12,16 @@ from matplotlib.lines import Line2D
 
 from ...formulae.arrays import Floats
 from ...formulae.errors import RStyleError
+from ..inference.classical.groups import Groups
 from ..models.capabilities import HasFittedValues
 from ..models.least_squares import LeastSquares
 from . import canvas
 from .coordinates import Residuals, cook_contour, normal_scores, quartile_line
 from .lowess import lowess
-from .naming import name_points
+from .naming import name_extremes
 
 _COOK_LEVELS = (0.5, 1.0)
+_MOST_BARS, _MOST_NAMED = 2000, 24
 STANDARDIZED = "Standardized residuals"
 
 
@@ -52,6 +54,7 @@ def plot_diagnostics(
 class Panels:
     def __init__(self, fit: HasFittedValues, id_n: int) -> None:
         self.rows, self.id_n = Residuals.of(fit), id_n
+        self.factors = {k: v.take(fit.frame.counted) for k, v in fit.factors.items()}
         self.labels, self.fitted, self.raw, self.standard, hat, distance = self.rows
         if isinstance(fit, LeastSquares) and hat is not None and distance is not None:
             self.rank, self.hat, self.distance = fit.rank, hat, distance
@@ -65,8 +68,7 @@ class Panels:
         self.name_extremes(axes, x, y, extremeness)
 
     def name_extremes(self, axes: Axes, x: Floats, y: Floats, extremeness: Floats) -> None:
-        rows = np.argsort(-extremeness, kind="stable")[: self.id_n]
-        name_points(axes, x, y, {int(row): str(self.labels[row]) for row in rows})
+        name_extremes(axes, x, y, extremeness, self.labels, self.id_n)
 
     def residuals(self, axes: Axes) -> None:
         axes.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
@@ -89,25 +91,18 @@ class Panels:
 
     def cook(self, axes: Axes) -> None:
         number = np.arange(1.0, len(self.distance) + 1)
-        axes.vlines(number, 0, self.distance, color=canvas.BLUE, linewidth=1.2)
+        step = 1 + len(number) // _MOST_BARS  # closer bars would merge, so the tallest stands in
+        tallest = np.fmax.reduceat(self.distance, np.arange(0, len(number), step))
+        axes.vlines(number[::step], 0, tallest, color=canvas.BLUE, linewidth=1.2)
         self.name_extremes(axes, number, self.distance, self.distance)
         axes.set_ylim(bottom=0)
+        axes.locator_params("x", nbins=5)
         canvas.label(axes, "Cook's distance", "Observation number", "Cook's distance")
 
     def leverage(self, axes: Axes) -> None:
         axes.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)
         if np.nanmax(self.hat) - np.nanmin(self.hat) < 1e-10:  # as in a balanced experiment
-            group = np.unique(
-                np.round(self.fitted / (np.ptp(self.fitted) or 1), 9), return_inverse=True
-            )[1]
-            self.scatter(axes, group + 1.0, self.standard, self.distance)
-            axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-            canvas.label(
-                axes,
-                "Constant Leverage: Residuals vs Groups",
-                "Group, by fitted value",
-                STANDARDIZED,
-            )
+            self.cells(axes)
             return
         self.scatter(axes, self.hat, self.standard, self.distance)
         low, high = axes.get_ylim()
@@ -134,6 +129,20 @@ class Panels:
             framealpha=1,
         )
         canvas.label(axes, "Residuals vs Leverage", "Leverage", STANDARDIZED)
+
+    def cells(self, axes: Axes) -> None:
+        """With no leverage to go along, the residuals go by the combinations of levels."""
+        factors = list(self.factors.values())
+        while True:  # the last factors give way, until the names can be read
+            groups = Groups.crossing(self.fitted, factors, "", "")
+            if len(groups.levels) <= _MOST_NAMED or len(factors) == 1:
+                break
+            factors.pop()
+        self.scatter(axes, groups.codes.astype(float), self.standard, self.distance, smooth=False)
+        if len(groups.levels) <= _MOST_NAMED:
+            canvas.name_levels(axes, groups.levels)
+        name = ":".join(list(self.factors)[: len(factors)])
+        canvas.label(axes, "Constant Leverage: Residuals vs Levels", name, STANDARDIZED)
 
     def cook_leverage(self, axes: Axes) -> None:
         odds = self.hat / (1 - self.hat)

@@ -14,7 +14,8 @@ _MOST_POINTS, _MOST_PLACES = 5_000, 100
 def lowess(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Places along x, and the smoothed y there."""
     order = np.argsort(x)
-    order = order[np.isfinite(y[order])][:: 1 + len(x) // _MOST_POINTS]
+    order = order[np.isfinite(y[order])]
+    order = order[np.linspace(0, len(order) - 1, min(len(order), _MOST_POINTS)).round().astype(int)]
     x, y = x[order], y[order]
     places = np.unique(x)
     if len(places) < 2:

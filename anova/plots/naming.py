@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...formulae.arrays import Floats
+from ...formulae.inputs import Labels
 from . import canvas
 
 # In points. The panel's true size is not known until the figure is laid out, so it is underrated.
@@ -18,7 +19,25 @@ _MARGIN = 18
 _LIFTS = (0, 7, -7, 13, -13, 20, -20, 27, -27, 34, -34, 41, -41)
 
 
-def name_points(axes: Axes, x: Floats, y: Floats, names: Mapping[int, str]) -> None:
+def name_extremes(
+    axes: Axes, x: Floats, y: Floats, extremeness: Floats, labels: Labels, count: int
+) -> None:
+    if not count:
+        return
+    known = np.flatnonzero(np.isfinite(x + y + extremeness))
+    least = np.sort(extremeness[known])[-count:].min(initial=np.inf)
+    rows = known[extremeness[known] >= least]
+    rows = rows[np.argsort(-extremeness[rows], kind="stable")[:count]]
+    shown = np.concatenate([rows, known[canvas.visible(x[known], y[known])]])
+    if len(x) > canvas.MANY_POINTS:  # among so many, each is drawn too faintly to be picked out
+        canvas.points(axes, x[rows], y[rows])
+    if len(rows):
+        _name_points(
+            axes, x[shown], y[shown], {at: str(labels[row]) for at, row in enumerate(rows)}
+        )
+
+
+def _name_points(axes: Axes, x: Floats, y: Floats, names: Mapping[int, str]) -> None:
     """Try each name on both sides of its point and at several heights, and take the clearest."""
     across, up = (
         size * (v - np.nanmin(v)) / (np.nanmax(v) - np.nanmin(v) or 1)
