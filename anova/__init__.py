@@ -77,11 +77,14 @@ from .models.matrices import (
 from .models.nonlinear.fit import CurveSummary
 from .models.nonlinear.nls import nls
 from .models.update import update
+from .plots.course import avPlots, crPlots, interaction_plot, qqnorm, residualPlots
 from .plots.plot import plot, plot_fits, plot_nesting
 from .reporting.augment import augment
 from .reporting.broom import glance, tidy
 from .reporting.equations import Equations, equations
+from .reporting.fit_report import FitReport
 from .reporting.report import Report, report
+from .reporting.side_by_side import RegressionTable, regression_table
 from .results.effect_table import EffectSizes
 from .results.single_test import TestResult
 from .results.table import Table
@@ -108,6 +111,7 @@ __all__ = [
     "EffectSizes",
     "Equations",
     "Fit",
+    "FitReport",
     "FormulaError",
     "InfluenceMeasures",
     "LinearSummary",
@@ -119,6 +123,7 @@ __all__ = [
     "NeweyWest",
     "PairwiseTable",
     "RStyleError",
+    "RegressionTable",
     "Report",
     "Screening",
     "SelectedFit",
@@ -132,6 +137,7 @@ __all__ = [
     "anova",
     "aov",
     "augment",
+    "avPlots",
     "bartlett_test",
     "boxcox",
     "bptest",
@@ -150,6 +156,7 @@ __all__ = [
     "cooks_distance",
     "cor_test",
     "covratio",
+    "crPlots",
     "deltaMethod",
     "deviance",
     "df_residual",
@@ -168,6 +175,7 @@ __all__ = [
     "glance",
     "hatvalues",
     "influence_measures",
+    "interaction_plot",
     "inverse_predict",
     "is_nested",
     "kruskal_test",
@@ -190,10 +198,13 @@ __all__ = [
     "plot_fits",
     "plot_nesting",
     "predict",
+    "qqnorm",
+    "regression_table",
     "regrid",
     "report",
     "resettest",
     "resid",
+    "residualPlots",
     "residuals",
     "rstandard",
     "rstudent",

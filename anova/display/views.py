@@ -44,6 +44,21 @@ class View(ABC):
             raise AttributeError(f"A {type(self).__name__} has no {name!r}.{hint}")
 
 
+class WriteUp(View):
+    """A result in sentences. A notebook shows it as Markdown, with the mathematics set."""
+
+    _written: tuple[Block, ...]
+
+    def _blocks(self) -> list[Block]:
+        return list(self._written)
+
+    def _repr_html_(self) -> None:
+        """A notebook prefers HTML to Markdown, so a write-up offers none."""
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+
 class TableView(View):
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:

@@ -156,5 +156,6 @@ _TAKE_SEVERAL = {
     "is_nested",
     "plot_fits",
     "plot_nesting",
+    "regression_table",
     "report",
 }

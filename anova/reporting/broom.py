@@ -29,6 +29,7 @@ from ..results.effect_table import EffectSizes
 from ..results.single_test import TestResult
 from ..results.table import Table
 from ..results.term_tables import ModelTables
+from .side_by_side import RegressionTable
 
 _BROOM_NAMES = {
     Role.ESTIMATE: "estimate",
@@ -140,6 +141,7 @@ def _pairwise_rows(result: PairwiseTable, level: float | None) -> pd.DataFrame:
 @tidy_rows.register(Autocorrelations)
 @tidy_rows.register(InfluenceMeasures)
 @tidy_rows.register(ModelCheck)
+@tidy_rows.register(RegressionTable)
 def _own_rows(result: TableView, level: float | None) -> pd.DataFrame:
     _refuse_intervals(level)
     return result.to_frame().reset_index()

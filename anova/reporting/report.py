@@ -1,29 +1,33 @@
-"""`report`: the write-up of a nested comparison. Every number in it is the ANOVA table's."""
+"""`report`: of one fit, or of a nested comparison, whose every number is the ANOVA table's."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import overload
 
+from ...formulae.caller import Caller
 from ...formulae.errors import ComparisonError, RStyleError
 from ...formulae.options import probability
 from ..display import reports as layout
 from ..display.blocks import Block
-from ..display.views import View
+from ..display.views import WriteUp
 from ..inference.anova import f_tests
+from ..models.capabilities import HasFittedValues
 from ..models.fit import AnyFit, require
 from ..models.least_squares import LeastSquares
 from ..models.linear.fit import LinearModel
 from ..results.columns import Role
 from ..screening.comparison import Comparison
 from .equations import equations
+from .fit_report import FitReport
 from .wording import terms_only_in, wording_for
 
 _BORDERLINE = 0.1  # within this share of alpha
 
 
-class Report(View):
-    """A comparison in five steps. A notebook shows it as Markdown, with the mathematics set.
+class Report(WriteUp):
+    """A comparison in five steps.
 
     Examples
     --------
@@ -61,7 +65,7 @@ class Report(View):
         self.significant = self._evidence[1] < alpha
         self.retained = given[full if self.significant else reduced]
         self.question, self._claim = wording_for(reduced, full)
-        self._written = self._write()
+        self._written = tuple(self._write())
 
     def _under_test(self) -> tuple[list[str], list[str]]:
         """The added terms and their coefficients. The latter is empty unless H0 sets them to 0."""
@@ -108,9 +112,6 @@ class Report(View):
             return [":".join(term) for term in terms_only_in(self._reduced, self._full)]
         return [name for name in self._reduced.names if name not in self._full.names]
 
-    def _blocks(self) -> list[Block]:
-        return list(self._written)
-
     def _write(self) -> list[Block]:
         terms, names = self._under_test()
         is_linear = isinstance(self._reduced, LinearModel) and isinstance(self._full, LinearModel)
@@ -148,34 +149,38 @@ class Report(View):
             *equations(self.retained).as_items(),
         ]
 
-    def _repr_html_(self) -> None:
-        """A notebook prefers HTML to Markdown, so a report offers none."""
 
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
-
-
+@overload
+def report(reduced: AnyFit, *, alpha: float | None = ...) -> FitReport: ...
+@overload
+def report(reduced: AnyFit, full: AnyFit, *, alpha: float | None = ...) -> Report: ...
+@overload
+def report(reduced: Comparison, *, alpha: float | None = ...) -> Report: ...
 def report(
     reduced: AnyFit | Comparison, full: AnyFit | None = None, *, alpha: float | None = None
-) -> Report:
-    """Write up the F test between two nested fits.
+) -> FitReport | Report:
+    """Write up one fit, or the F test between two nested fits.
 
     Parameters
     ----------
-    reduced, full : Fit
-        A result of `compare_models` can stand for both, and keeps its own verdict.
+    reduced : Fit or Comparison
+        The one fit, or the smaller of two. A result of `compare_models` stands for both of its
+        fits, and keeps its own verdict.
+    full : Fit, optional
+        The larger fit.
     alpha : float, optional
-        The significance level, 0.05 by default.
+        The significance level, 0.05 by default. Intervals have the level 1 - alpha.
 
     Returns
     -------
-    Report
-        The models, the hypotheses, the arithmetic, the conclusion and the retained model's
-        equations.
+    FitReport or Report
+        For one fit: its equation, each coefficient in words, the overall fit and the checks of its
+        assumptions. For two: the models, the hypotheses, the arithmetic, the conclusion and the
+        retained model's equations.
 
     See Also
     --------
-    anova, equations
+    anova, equations, check_model
 
     Examples
     --------
@@ -192,8 +197,10 @@ def report(
             raise RStyleError("A comparison holds both of its fits. Write report(comparison).")
         comparison = reduced
         reduced, full = comparison.reduced, comparison.full
-    if full is None:
-        raise RStyleError("report() compares two fits. Write report(reduced, full).")
     if alpha is None:
         alpha = comparison.alpha if comparison else 0.05
-    return Report((reduced, full), probability("alpha", alpha, 0.05), comparison)
+    alpha = probability("alpha", alpha, 0.05)
+    if full is None:
+        fit = require(reduced, HasFittedValues, "report")
+        return FitReport(fit, Caller.capture().name_of(reduced, "m"), alpha)
+    return Report((reduced, full), alpha, comparison)

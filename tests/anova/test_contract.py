@@ -40,6 +40,11 @@ CALLS = {
         for name in ("acf", "pacf", "influence_measures", "outlierTest")
     },
     **{name: [f"{name}(m)"] for name in ("covratio", "dfbeta", "dfbetas", "dffits")},
+    **{
+        name: [f"{name}(m).axes[0].collections[0].get_offsets()"]
+        for name in ("avPlots", "crPlots", "qqnorm", "residualPlots")
+    },
+    "regression_table": ["regression_table(s, m).to_frame().loc['AIC']"],
     "check_model": ["check_model(m).to_frame()['p_value']"],
     "AIC": ["AIC(m)", "AIC(s, m)"],
     "Anova": ["Anova(m).to_frame()"],
@@ -85,7 +90,7 @@ CALLS = {
     "plot_fits": ["plot_fits(m).axes[0].lines[0].get_xydata()"],
     "plot_nesting": ["len(plot_nesting(s, m).axes[0].texts)"],
     "predict": ["predict(m, NEW)", "predict(m, NEW, interval='prediction', se_fit=True)"],
-    "report": ["report(s, m).F"],
+    "report": ["report(s, m).F", "report(m).to_frame().iloc[:, :3]"],
     "resid": ["resid(m)"],
     "residuals": ["residuals(m)"],
     "rstandard": ["rstandard(m)"],
@@ -128,6 +133,7 @@ NEEDS_TERMS = {
     *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "model_matrix"),
     *("emmeans", "emtrends", "alias", "eta_squared", "omega_squared", "model_tables", "summary_lm"),
     *("bartlett_test", "boxcox", "bptest", "check_model", "dwtest", "leveneTest", "resettest"),
+    *("avPlots", "crPlots", "residualPlots"),
     *("plot_nesting", "step", "vif"),
 }
 # How to fit "y ~ <right>", the functions or calls that must be refused, and those whose right
@@ -249,6 +255,7 @@ OTHER_CALLS = {
         name: f"{name}('y ~ g', data=DATA)"
         for name in ("t_test", "var_test", "oneway_test", "kruskal_test", "pairwise_t_test")
     },
+    "interaction_plot": "interaction_plot('y ~ g * I(x > 4)', data=DATA)",
     "cor_test": "cor_test('~ y + x', data=DATA)",
     "p_adjust": "p_adjust([0.1, 0.2])",
     **{name: f"{name}(emmeans(m, '~ g'))" for name in ("pairs", "contrast", "cld")},
