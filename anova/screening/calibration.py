@@ -20,6 +20,7 @@ class Calibration(NamedTuple):
     noise: list[Law]  # the laws that were allowed for; none if weights were given
     on_means: Mask  # where replicates were averaged first
     is_simulated: bool
+    is_doubtful: Mask  # where a weighted fit failed, so that p is 1 for want of evidence
 
 
 class _Weighed(NamedTuple):
@@ -55,10 +56,11 @@ def calibrate(fits: PairFits, progress: Progress) -> Calibration:
     if (rest := ~on_means[tested]).any():
         p[tested[rest]], also_simulated = weighed.calibrated(rest)
         is_simulated |= also_simulated
-    # A fit that is exact, or that gains nothing at all over an exact one, needs no noise model.
-    exact = fits.full.rss == 0
+    exact = fits.full.rss == 0  # there is then no noise to allow for
     p[exact] = fits.p_value[exact]
-    return Calibration(p, noise, on_means, is_simulated)
+    is_doubtful = np.isnan(p) & ~np.isnan(fits.p_value)
+    p[is_doubtful] = 1
+    return Calibration(p, noise, on_means, is_simulated, is_doubtful)
 
 
 def _weighed(fits: PairFits, has_weights: bool, progress: Progress) -> _Weighed:

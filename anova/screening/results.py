@@ -81,6 +81,7 @@ class Results:
         self.fits = fits = PairFits(pair, experiment.series, progress)
         require_nested(fits)
         self.calibration = calibrate(fits, progress)
+        fits.status[self.calibration.is_doubtful] = Status.NOT_CONVERGED
         self.decided_by = "calibrated p" if calibrated else "textbook p"
         self.deciding_p = self.calibration.p if calibrated else fits.p_value
         self.status = np.array(list(_STATUS_WORDS.values()), object)[fits.status]
