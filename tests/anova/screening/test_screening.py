@@ -215,3 +215,11 @@ def test_hopeless_series_get_a_status():
 def test_errors(x, options, error, message):
     with pytest.raises(error, match=message):
         compare_models(x, Y, **options)
+
+
+def test_rate_that_runs_up_to_overflow_is_still_a_fit():
+    """An outlier at the last point draws exp(-k * x) towards a spike there."""
+    x = np.arange(1.0, 17)
+    y = x[:, None] + noise(3000, rows=16) + 3 * (x == 16)[:, None]
+    table = screen(x, y, full="y ~ a * x + h + c * exp(-k * x)", weights="1").to_frame()
+    assert (table["status"] == "ok").all()

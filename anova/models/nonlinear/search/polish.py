@@ -24,6 +24,7 @@ _CREEP, _FINAL_CREEP = 1e-8, 1e-3  # relative falls in RSS over ten steps
 
 class Polished(NamedTuple):
     theta: Floats  # (series, searched)
+    checked: Floats  # the same, before a last step that was not checked; `rss` is for these
     rss: Floats
     iterations: Ints
     converged: Mask
@@ -64,7 +65,7 @@ def polish(
     everyone = active = np.arange(len(series))
     rss, slope, curvature = look(place, active)
     damping, iterations = np.full(len(series), 1e-6), np.zeros(len(series), np.intp)
-    earlier = rss.copy()
+    earlier, last_step = rss.copy(), np.zeros_like(place)
     # Estimates converge as the root of the RSS does, so a fine search takes one step more.
     least_promise = settled * min(1e7 * settled, 1)
     for count in range(1, _MOST_STEPS + 1):
@@ -74,10 +75,10 @@ def polish(
         step = np.clip(here + step, low[active], high[active]) - here
         promise = np.abs((g * step).sum(axis=1))
         going = (promise > least_promise * rss[active]) & (rss[active] > 1e-4 * floor[active])
-        # A short step that can gain next to nothing is the last, and needs no check.
+        # A short step that can gain next to nothing is the last, and is left to the caller.
         unchecked = going & (promise <= settled * rss[active])
         unchecked &= np.abs(step).max(axis=1) < _SHORT_STEP
-        place[active[unchecked]] += step[unchecked]
+        last_step[active[unchecked]] = step[unchecked]
         going &= ~unchecked
         active, step, promise = active[going], step[going], promise[going]
         if not len(active):
@@ -105,7 +106,8 @@ def polish(
             earlier = rss.copy()
     converged = np.ones(len(series), bool)
     converged[active] = False
-    return Polished(values_at(place, everyone), rss, iterations, converged)
+    ends = values_at(place + last_step, everyone), values_at(place, everyone)
+    return Polished(*ends, rss, iterations, converged)
 
 
 def _step(curvature: Floats, slope: Floats, pressed: Mask, damping: Floats) -> Floats:

@@ -53,8 +53,10 @@ def search(
         )
     problem = Separable(structure, batch, model.bounds)
     count, names, floor = batch.y.shape[1], model.curve.unknowns, problem.floor
-    best = Polished(np.empty((count, 0)), floor, np.zeros(count, np.intp), np.ones(count, bool))
+    none = np.empty((count, 0))
+    best = Polished(none, none, floor, np.zeros(count, np.intp), np.ones(count, bool))
     limits, length = np.zeros((len(names), count), np.intp), np.full(count, np.nan)
+    axes = []
     if structure.searched:
         grid = _without_mirror_images(model, structure, batch)
         signs = np.array([np.sign(model.start.get(name) or 1) for name in structure.searched])
@@ -68,10 +70,13 @@ def search(
         starts = [{name: np.full(1, value) for name, value in model.start.items()}]
         for hint in [*starts * (len(structure.searched) > 1), *hints]:
             _try_hint(problem, grid, hint, best, signs, effort)
-        for name, axis, value in zip(structure.searched, grid.axes, best.theta.T):
-            ends = [value <= axis.low, value >= axis.high]
-            limits[names.index(name)] = np.select(ends, axis.limits)
+        axes = grid.axes
     values, rss = problem.estimates(list(best.theta.T))
+    if axes and (overstepped := rss > best.rss * (1 + _TIE) + floor).any():
+        best.theta[overstepped] = best.checked[overstepped]
+        values, rss = problem.estimates(list(best.theta.T))
+    for name, axis, value in zip(structure.searched, axes, best.theta.T):
+        limits[names.index(name)] = np.select([value <= axis.low, value >= axis.high], axis.limits)
     estimates = np.array([np.broadcast_to(values[name], count) for name in names])
     fixed_rss = dot(problem.target, problem.target)
     return Optima(estimates, rss, best.iterations, best.converged, limits, length, fixed_rss, floor)
@@ -190,7 +195,7 @@ def _try_hint(
 ) -> None:
     if hint.keys().isdisjoint(problem.structure.searched):
         return
-    theta = best.theta.copy()
+    theta = best.checked.copy()
     for column, name, axis in zip(theta.T, problem.structure.searched, grid.axes):
         if name in hint:
             column[:] = np.clip(hint[name], axis.low, axis.high)
