@@ -71,7 +71,7 @@ def assumptions(laws: Sequence[tuple[float, int, float]], on_means: bool, simula
         noise = f"is the largest under the {len(laws)} laws that suit the residuals: {which}"
     text = f"The calibrated p {noise}."
     if on_means:
-        text += " Replicates seem to share their error, so it tests their means."
+        text += " Replicates may share their error, so it tests their means."
     if simulated:
         text += " It comes from simulated null series."
     return text

@@ -16,9 +16,10 @@ from .fitting import PairFits
 from .series import SeriesSet
 
 _LEAST_EXCESS = 1.1  # the ratio of the two variances below which the test keeps its size
-# Testing means costs little, so a hint of sharing is enough, unless few degrees of freedom remain.
-_HINT, _EVIDENCE, _PROOF = 0.25, 0.05, 0.001
-_FEW_DF = 3
+# Testing means costs little power, so a hint of sharing is enough. A few series cannot show it, so
+# theirs are averaged unless they speak against it; but not if that leaves hardly any df.
+_DOUBT, _HINT, _EVIDENCE, _PROOF = 0.65, 0.25, 0.05, 0.001
+_HARDLY_ANY_DF, _FEW_DF = 3, 20
 
 
 def can_average(fits: PairFits) -> Ints:
@@ -61,7 +62,9 @@ def shared_error(fits: PairFits, series: Ints, needs_proof: bool) -> float | Non
     excess = float(np.median(f / special.fdtri(lack_df, pure_df, 0.5)))
     scores = special.ndtri(np.clip(p, 1e-4, 1 - 1e-4))
     pooled_p = special.ndtr(scores.sum() / np.sqrt(len(scores)))
-    level = _PROOF if needs_proof else _EVIDENCE if lack_df.sum() < _FEW_DF else _HINT
+    if not needs_proof and _HARDLY_ANY_DF <= lack_df.sum() < _FEW_DF:
+        return max(excess, 1.0) if pooled_p < _DOUBT else None
+    level = _PROOF if needs_proof else _EVIDENCE if lack_df.sum() < _HARDLY_ANY_DF else _HINT
     return excess if excess > _LEAST_EXCESS and pooled_p < level else None
 
 

@@ -173,3 +173,11 @@ def test_weights_of_each_series_give_its_own_fit(options):
     assert table["F"].tolist() == approx([each.F for each in alone])
     if not options:  # the tube formula's p does not depend on the other series
         assert table["p_calibrated"].tolist() == approx([each.p_calibrated for each in alone])
+
+
+def test_one_series_whose_replicates_share_their_error():
+    x = X.repeat(3)
+    y = x[:, None] + normal(9, 150).repeat(3, axis=0) + normal(27, 150, seed=12)
+    results = [compare_models(x, one) for one in y.T]
+    assert np.mean([result.p_value < 0.05 for result in results]) > 0.15
+    assert np.mean([result.significant for result in results]) < 0.075
