@@ -66,22 +66,23 @@ def overall_fit(
     ]
 
 
-def aov_fit(
-    call: str,
+def effect_notes(rank: int, columns: int, is_balanced: bool) -> list[str]:
+    lost = [f"{columns - rank} out of {columns} effects not estimable"] if rank < columns else []
+    return [*lost, f"Estimated effects {'are balanced' if is_balanced else 'may be unbalanced'}"]
+
+
+def aov_terms(
     terms: Sequence[str],
     squares: Values,
     df: Values,
     sigma: float | None,
     notes: Sequence[str],
 ) -> list[Block]:
-    sums = format_numbers(zap_small(squares, 7))
+    sums = format_numbers(squares if list(terms) == ["Residuals"] else zap_small(squares, 7))
     cells = [
         (cell.rjust(max(map(len, sums))), count) for cell, count in zip(sums, format_numbers(df))
     ]
     return [
-        Title("Call:"),
-        Code(call, lead="   "),
-        "",
         Title("Terms:"),
         Grid(("Sum of Squares", "Deg. of Freedom"), terms, cells),
         "",

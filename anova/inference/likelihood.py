@@ -136,7 +136,7 @@ def _criterion(
 ) -> float | pd.DataFrame:
     fits = [require(fit, HasLikelihood, name) for fit in given]
     likelihoods = [fit.log_likelihood(None) for fit in fits]
-    values = [-2 * value + penalty(rows) * df for value, df, rows in likelihoods]
+    values = [each.criterion(penalty(each.observations)) for each in likelihoods]
     if len(fits) == 1:
         return values[0]
     for at, fit in enumerate(fits[1:], 2):

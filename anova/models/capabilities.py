@@ -224,6 +224,10 @@ class Likelihood(NamedTuple):
     parameters: int
     observations: int
 
+    def criterion(self, penalty: float) -> float:
+        """AIC with a penalty of 2 for each parameter, and BIC with the log of the observations."""
+        return penalty * self.parameters - 2 * self.value
+
 
 class HasLikelihood(FittedModel):
     requirement = "a fit that has a likelihood"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -48,6 +48,7 @@ class Origin:
     array_names: Mapping[str, str]  # what the caller calls a subset or weights that are not text
     source: Source
     contrasts: Contrasts | None = None
+    code: Mapping[str, str] = field(default_factory=dict)  # the call's other arguments, as R code
 
     @classmethod
     def of(
@@ -58,6 +59,7 @@ class Origin:
         subset: Subset | None,
         weights: Weights | None,
         contrasts: Contrasts | None = None,
+        code: Mapping[str, str] | None = None,
     ) -> Origin:
         """The call, which keeps of the caller's variables only the values that it names."""
         caller = source.caller or Caller()
@@ -68,7 +70,8 @@ class Origin:
             if value is not None and not isinstance(value, str)
         }
         data_name = None if source.data is None else caller.name_of(source.data, "data")
-        used = _values_used((formula, subset, weights), source.data, caller)
+        code = dict(code or {})
+        used = _values_used((formula, subset, weights, *code.values()), source.data, caller)
         return cls(
             function,
             formula,
@@ -78,6 +81,7 @@ class Origin:
             names,
             Source(source.data, source.caller and Caller(used)),
             contrasts and copy.deepcopy(contrasts),
+            code,
         )
 
     def text(self) -> str:
@@ -90,6 +94,7 @@ class Origin:
                 arguments[name] = parse(value)
             elif value is not None:
                 arguments[name] = Name(_NOWHERE, self.array_names[name])
+        arguments |= {name: parse(text) for name, text in self.code.items()}
         if self.contrasts:
             choices = tuple(
                 String(_NOWHERE, given) if isinstance(given, str) else Name(_NOWHERE, "matrix")

@@ -47,6 +47,12 @@ class Solution:
             self.rotated[:, :-1] if self.rank == len(self.lengths) else self.rotated[:, self.kept]
         )
 
+    @property
+    def is_orthogonal(self) -> bool:
+        """The kept columns are orthogonal when their triangle is diagonal."""
+        sizes = np.abs(self.r)
+        return bool(sizes.sum() - sizes.trace() <= EPSILON**0.5 * sizes.trace())
+
     @cached_property
     def r_inverse(self) -> Floats:
         return np.asarray(lapack.dtrtri(self.r)[0]) if self.rank else self.r

@@ -15,6 +15,10 @@ def names_by_difference(fits: Sequence[FittedModel]) -> list[str]:
         [fit.formula for fit in fits],
         [_rows(fit, fits) for fit in fits],
         [_weights(fit) for fit in fits],
+        *(
+            [f"{name} = {fit.origin.code.get(name, 'default')}" for fit in fits]
+            for name in dict.fromkeys(name for fit in fits for name in fit.origin.code)
+        ),
     ]
     differing = [aspect for aspect in aspects if len(set(aspect)) > 1] or aspects[:1]
     names = [", ".join(parts) for parts in zip(*differing)]

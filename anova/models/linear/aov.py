@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
-
-import numpy as np
 
 from ....formulae.arrays import Ints
 from ....formulae.model import Model
 from ...display import fits as layout
-from ...display.blocks import Block
-from ...numerics.rounding import EPSILON
+from ...display.blocks import Block, Code, Title
 from ...results.columns import Role
 from ...results.layouts import StarredLayout
 from ...results.table import Table
 from ..origin import Origin
 from .fit import LinearModel
-from .sequential import sequential_table
+from .sequential import sequential_table, without_residuals
 
 
 class AovModel(LinearModel):
     def __init__(self, model: Model, origin: Origin, tol: float) -> None:
         super().__init__(model, origin, tol)
         self.table = sequential_table(self, model)
-        if not self.df_residual:  # there is then no row of residuals, and no test
-            untested = [c for c in self.table.columns if c.role not in (Role.F, Role.P_VALUE)]
-            columns = tuple(replace(column, values=column.values[:-1]) for column in untested)
-            self.table = replace(self.table, rows=self.table.rows[:-1], columns=columns)
-        # The kept columns are orthogonal when their triangle is diagonal.
-        sizes = np.abs(self.solution.r)
-        self.is_balanced = sizes.sum() - sizes.trace() <= math.sqrt(EPSILON) * sizes.trace()
+        if not self.df_residual:
+            self.table = without_residuals(self.table)
 
     @property
     def listed_coefficients(self) -> Ints:
@@ -48,12 +39,12 @@ class AovModel(LinearModel):
     def blocks(self) -> list[Block]:
         table, notes = self.table, []
         if self.rank > self.model.terms.intercept:
-            if aliased := len(self.solution.aliased):
-                notes.append(f"{aliased} out of {len(self.coefficients)} effects not estimable")
-            balance = "are balanced" if self.is_balanced else "may be unbalanced"
-            notes.append(f"Estimated effects {balance}")
+            notes = layout.effect_notes(
+                self.rank, len(self.coefficients), self.solution.is_orthogonal
+            )
         if self.frame.omitted:
             notes.append(layout.omitted_rows(self.frame.omitted))
         squares, df = table.with_role(Role.SQUARES), table.with_role(Role.DF)
         sigma = self.sigma if self.df_residual else None
-        return layout.aov_fit(self.origin.text(), table.rows, squares, df, sigma, notes)
+        terms = layout.aov_terms(table.rows, squares, df, sigma, notes)
+        return [Title("Call:"), Code(self.origin.text(), lead="   "), "", *terms]
