@@ -39,6 +39,7 @@ from .inference.confint import confint
 from .inference.delta import deltaMethod
 from .inference.effect_sizes import eta_squared, omega_squared
 from .inference.hypothesis import linearHypothesis
+from .inference.intervals import Intervals, intervals
 from .inference.inverse import inverse_predict
 from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
 from .inference.means.contrasts import contrast, pairs, regrid
@@ -47,6 +48,7 @@ from .inference.means.marginal import emmeans, emtrends
 from .inference.means.result import Means
 from .inference.model_tables import model_tables
 from .inference.nesting import is_nested
+from .inference.sphericity import sphericity
 from .inference.tukey import TukeyHSD, TukeyTable
 from .models.accessors import (
     coef,
@@ -62,8 +64,11 @@ from .models.accessors import (
     summary,
     vcov,
 )
+from .models.aov import aov
 from .models.fit import Fit
-from .models.linear.lm import aov, lm
+from .models.gls.gls import gls
+from .models.gls.summary import GlsSummary
+from .models.linear.lm import lm
 from .models.linear.summary import LinearSummary
 from .models.linear.summary_lm import summary_lm
 from .models.matrices import (
@@ -76,6 +81,7 @@ from .models.matrices import (
 )
 from .models.nonlinear.fit import CurveSummary
 from .models.nonlinear.nls import nls
+from .models.strata.summary import StrataTable
 from .models.update import update
 from .plots.course import avPlots, crPlots, interaction_plot, qqnorm, residualPlots
 from .plots.plot import plot, plot_fits, plot_nesting
@@ -113,7 +119,9 @@ __all__ = [
     "Fit",
     "FitReport",
     "FormulaError",
+    "GlsSummary",
     "InfluenceMeasures",
+    "Intervals",
     "LinearSummary",
     "LogLikelihood",
     "Means",
@@ -127,6 +135,7 @@ __all__ = [
     "Report",
     "Screening",
     "SelectedFit",
+    "StrataTable",
     "Table",
     "TestResult",
     "TukeyHSD",
@@ -173,9 +182,11 @@ __all__ = [
     "fitted",
     "formula",
     "glance",
+    "gls",
     "hatvalues",
     "influence_measures",
     "interaction_plot",
+    "intervals",
     "inverse_predict",
     "is_nested",
     "kruskal_test",
@@ -212,6 +223,7 @@ __all__ = [
     "screen",
     "shapiro_test",
     "sigma",
+    "sphericity",
     "step",
     "summary",
     "summary_lm",

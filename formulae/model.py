@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,8 @@ from .frame import ModelFrame, NewData, build_frame, training_evaluator
 from .inputs import Contrasts, Data, Subset, Weights
 from .layout import layout_for
 from .parser import parse_formula
-from .terms import Terms, model_terms
+from .syntax import Node
+from .terms import Terms, error_terms, model_terms
 from .values import Value, as_floats, as_vector
 
 
@@ -53,11 +54,24 @@ def read_frame(
     caller: Caller,
     subset: Subset | None = None,
     weights: Weights | None = None,
+    also: Iterable[Node] = (),
+    strata: bool = False,
 ) -> tuple[Terms, ModelFrame]:
+    """`also` has variables from outside the formula, which a row must have too.
+
+    `strata` says whether the fit can take an Error() term.
+    """
     parse_formula(formula)  # a fault in the formula is reported before any in the data
     evaluator = training_evaluator(data, caller)
     terms = model_terms(formula, evaluator.table)
-    return terms, build_frame(terms.response, terms.variables.values(), evaluator, subset, weights)
+    if terms.error and not strata:
+        raise terms.error.span.error(
+            "Only aov() fits Error() strata.", "Write aov(formula, data), and print its summary()."
+        )
+    if terms.error:
+        also = [*also, *error_terms(terms.response, terms.error).variables.values()]
+    variables = [*terms.variables.values(), *(n for n in also if n.label not in terms.variables)]
+    return terms, build_frame(terms.response, variables, evaluator, subset, weights)
 
 
 def _total_offset(terms: Terms, values: Mapping[str, Value]) -> Floats | None:

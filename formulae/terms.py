@@ -40,6 +40,7 @@ class Terms:
     terms: tuple[Term, ...]
     intercept: bool
     offsets: tuple[str, ...]
+    error: Call | None = None  # the Error() term, whose variables are not among those above
 
     @property
     def response(self) -> Node:
@@ -57,7 +58,8 @@ class Terms:
 
     def written_out(self) -> str:
         """The formula as a plain sum of its terms."""
-        right = " + ".join([*map(term_text, self.terms), *self.offsets]) or "1"
+        error = [self.error.label] if self.error else []
+        right = " + ".join([*map(term_text, self.terms), *self.offsets, *error]) or "1"
         return f"{self.response.label} ~ {right}{'' if self.intercept else ' - 1'}"
 
 
@@ -89,6 +91,27 @@ def model_terms(text: str, table: HasNames | None) -> Terms:
     terms, repeats_response = _expand(formula)
     if repeats_response:
         warn(f"The response {response.label} is also on the right of the formula: it was dropped.")
+    return terms
+
+
+def _error_calls(node: Node) -> list[Call]:
+    if "Error" not in node.functions:
+        return []
+    return [inner for inner in node.walk() if isinstance(inner, Call) and inner.function == "Error"]
+
+
+def error_terms(response: Node, error: Call) -> Terms:
+    """The terms inside Error(), each of which makes a stratum."""
+    if error.keywords != (None,):
+        raise error.span.error("Error() takes one argument, as in Error(block/plot).")
+    if inner := _error_calls(error.arguments[0]):
+        raise inner[0].span.error("Error() cannot hold another Error().")
+    terms, has_response = _expand(Chain(error.span, (response, error.arguments[0]), ("~",)))
+    if has_response or terms.offsets or not terms.intercept or _dots(error.arguments[0]):
+        raise error.span.error(
+            "Error() names the groups that the rows come in, as in Error(block/plot).",
+            'It takes no response, offset, "." or "- 1".',
+        )
     return terms
 
 
@@ -147,14 +170,22 @@ def _expand(formula: Chain) -> tuple[Terms, bool]:
     found = algebra.expand(right, adding=True)
     labels = list(algebra.nodes)
     offsets = [label for label in labels[1:] if _is_offset(algebra.nodes[label])]
-    terms = []
+    errors = {call.label: call for call in _error_calls(right)}
+    terms, error = [], None
     for bits in sorted(found, key=int.bit_count):
         term = tuple(labels[position] for position in _positions(bits))
-        if bits != 1 and not any(label in offsets for label in term):
+        if call := next((errors[label] for label in term if label in errors), None):
+            if error or len(term) > 1:
+                raise call.span.error(
+                    "A formula has one Error(), added to the other terms.",
+                    "Put all the strata inside it, as in y ~ a * b + Error(block/plot).",
+                )
+            error = call
+        elif bits != 1 and not any(label in offsets for label in term):
             terms.append(term)
-    return Terms(
-        formula, algebra.nodes, tuple(terms), algebra.intercept, tuple(offsets)
-    ), 1 in found
+    variables = {label: node for label, node in algebra.nodes.items() if label not in errors}
+    expanded = Terms(formula, variables, tuple(terms), algebra.intercept, tuple(offsets), error)
+    return expanded, 1 in found
 
 
 def _is_offset(node: Node) -> bool:
@@ -281,15 +312,9 @@ class _Algebra:
 
 
 def _refuse_unsupported(node: Node) -> None:
-    if isinstance(node, Call) and node.function == "Error":
-        raise node.span.error(
-            "Error() strata are not supported.",
-            "If every treatment is applied within each block, add the block as an ordinary term, "
-            "as in y ~ block + treatment. That is not valid for treatments of whole blocks.",
-        )
     if isinstance(node, Chain) and node.operators[0] == "|":
         raise node.span.error(
             "Random effects such as (1 | g) are not supported: they need a mixed model.",
-            "If the other predictors all vary within the groups, factor(g) can stand in. "
-            'If you mean "or", write I(a | b).',
+            "If g marks blocks or subjects, and each has the same treatments or times, "
+            'aov("y ~ ... + Error(g)") gives the right tests. If you mean "or", write I(a | b).',
         )

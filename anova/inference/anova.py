@@ -12,10 +12,12 @@ from ..display.blocks import Title
 from ..models.capabilities import Comparable, HasTermTests, refusal
 from ..models.covariance import Covariance
 from ..models.fit import AnyFit, require
+from ..models.gls.fit import GlsModel
 from ..models.least_squares import LeastSquares
 from ..models.linear.fit import LinearModel
 from ..results.columns import Column, Role, only_where
 from ..results.table import Table
+from .likelihood_ratio import likelihood_ratio_tests
 from .nesting import model_lines, require_nested_pair
 from .wald import sequential_wald_table, wald_comparison
 
@@ -31,7 +33,7 @@ def anova(
 
     Each fit is tested against the one before it. For linear fits, every test divides by the
     residual mean square of the largest model; with an `nls` fit among them, by that of the larger
-    model of each pair.
+    model of each pair. If the first fit is from `gls`, they are likelihood-ratio tests.
 
     Parameters
     ----------
@@ -73,6 +75,9 @@ def anova(
 def comparison_table(first: Comparable, *others: Comparable) -> Table:
     """The tests of each fit against the one before it. A kind of fit registers its own."""
     raise refusal(first, Comparable.requirement, "anova")
+
+
+comparison_table.register(GlsModel, likelihood_ratio_tests)
 
 
 @comparison_table.register(LeastSquares)

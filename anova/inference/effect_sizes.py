@@ -13,6 +13,8 @@ from ...formulae.errors import ComparisonError, RStyleError
 from ...formulae.options import choose, flag, probability
 from ..models.capabilities import HasTermTests
 from ..models.fit import AnyFit, inside, require
+from ..models.strata.fit import StrataModel
+from ..models.strata.summary import StrataTable
 from ..results.columns import Role
 from ..results.effect_table import EffectRow, EffectSizes
 from ..results.table import Table
@@ -66,6 +68,34 @@ def _in_table(table: Table, function: str) -> Effects:
         for term, count, own in terms
     ]
     return Effects(effects, table.sums_type, is_one_way=len(effects) == 1)
+
+
+@effects_in.register
+def _in_fit_with_strata(fit: StrataModel, function: str) -> Effects:
+    return _in_strata(fit.summary(), function)
+
+
+@effects_in.register
+def _in_strata(table: StrataTable, function: str) -> Effects:
+    """The total has every stratum, and omega squared counts the subjects' variation too."""
+    tested = {name: part for name, part in table.strata.items() if part.rows[-1] == "Residuals"}
+    if not tested:
+        raise ComparisonError("The model leaves no residual df, so it has no effect sizes.")
+    total = math.fsum(squares or 0 for squares in table.with_role(Role.SQUARES))
+    first, effects = next(iter(tested.values())), []
+    subjects, mean = first.number(Role.SQUARES, -1), first.number(Role.MEAN_SQUARE, -1)
+    for name, part in tested.items():
+        others = subjects + mean + (0 if part is first else part.number(Role.SQUARES, -1))
+        effects += [
+            effect._replace(
+                partial_omega_total=effect.squares + others,
+                total=total,
+                omega_total=total + mean,
+                group=name,
+            )
+            for effect in _in_table(part, function).rows
+        ]
+    return Effects(effects, "I")
 
 
 def _from_f_tests(table: Table, function: str) -> Effects:

@@ -18,6 +18,7 @@ from ..models.capabilities import HasDesign
 from ..models.fit import AnyFit, Fit, require
 from ..models.linear.fit import LinearModel
 from ..models.linear.sequential import sequential_gains
+from ..models.strata.fit import StrataModel
 from ..results.term_tables import ModelTables, TermTable
 from .means.specs import names_in
 
@@ -33,6 +34,18 @@ def error_mean_squares(fit: HasDesign) -> Mapping[str, float]:
     """
     linear = require(Fit(fit), LinearModel, "model_tables")
     return dict.fromkeys(sequential_gains(linear.model.design, linear.solution), linear.sigma**2)
+
+
+@error_mean_squares.register
+def _by_stratum(fit: StrataModel) -> Mapping[str, float]:
+    found = [(label, stratum) for stratum in fit.strata for label in stratum.gains]
+    errors = {label: s.mean_square if s.residual.df else math.nan for label, s in found}
+    if len(errors) < len(found) or not fit.is_orthogonal:
+        raise ComparisonError(
+            "The design is not orthogonal: some terms are estimated in more than one stratum.",
+            "Fit lm() with the block as its first term, and use emmeans() on that.",
+        )
+    return {label: errors[label] for label in fit.model.terms.labels if label in errors}
 
 
 def model_tables(

@@ -18,7 +18,7 @@ from .least_squares import LeastSquares
 from .prediction import Interval, PredictionType, prediction
 from .summary import Summary
 
-ResidualType = Literal["response", "working", "pearson", "deviance"]
+ResidualType = Literal["response", "working", "pearson", "deviance", "normalized"]
 
 
 def summary(model: Fit[Summarised], *, correlation: bool = False) -> Summarised:
@@ -125,8 +125,10 @@ def residuals(model: AnyFit, type: ResidualType = "response") -> pd.Series[float
     Parameters
     ----------
     model : Fit
-    type : {"response", "working", "pearson", "deviance"}
-        With the last two, each residual is multiplied by the root of its weight.
+    type : {"response", "working", "pearson", "deviance", "normalized"}
+        With "pearson" or "deviance", each residual is multiplied by the root of its weight. For a
+        `gls` fit, "pearson" divides each by its standard deviation, and "normalized" also takes
+        out the correlation.
 
     Returns
     -------

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ def update(
     weights: Weights | None = None,
     contrasts: Contrasts | None = None,
     tol: float | None = None,
+    correlation: str | None = None,
+    method: Literal["REML", "ML"] | None = None,
     start: Starts | None = None,
     lower: Bounds | None = None,
     upper: Bounds | None = None,
@@ -41,8 +44,9 @@ def update(
     model : Fit
     formula : str, optional
         The new formula, in which "." stands for that side of the old one.
-    data, subset, weights, contrasts, tol : optional
-        As in the function that made the fit.
+    data, subset, weights, contrasts, tol, correlation, method : optional
+        As in the function that made the fit. "NULL" takes away the `correlation` or the `weights`
+        of a `gls` fit.
     start, lower, upper : dict, optional
         For an `nls` fit. A parameter that they leave out keeps the value that it was given before.
 
@@ -64,13 +68,16 @@ def update(
     """
     fit = require(model, FittedModel, "update")
     asked = {"tol": tol, "start": start, "lower": lower, "upper": upper}
+    asked |= {"correlation": correlation, "method": method}
     options = {name: value for name, value in asked.items() if value is not None}
     if foreign := [name + "=" for name in options if name not in fit.options]:
         raise RStyleError(f"{listing(foreign)} does not apply to {fit.description}. Leave it out.")
     old = fit.origin
     text = old.formula if formula is None else fit.changed_formula(formula)
     typed, inherited_names = _sources_of_names(fit.tree, formula, text)
-    for given, before in ((subset, old.subset), (weights, old.weights)):
+    code = {**old.code, **({"correlation": correlation} if isinstance(correlation, str) else {})}
+    pairs = (subset, old.subset), (weights, old.weights), (correlation, old.code.get("correlation"))
+    for given, before in pairs:
         typed |= names_in([given])
         inherited_names |= names_in([before] if given is None else [])
     source = old.source_now(data, fit.frame, False, typed, inherited_names)
@@ -81,6 +88,7 @@ def update(
         _carried_over(old.subset, fit.frame.data_index, data) if subset is None else subset,
         _carried_over(old.weights, fit.frame.data_index, data) if weights is None else weights,
         old.contrasts if contrasts is None else contrasts,
+        code,
     )
     inherited = {"subset": subset is None, "weights": weights is None}
     names = {**new.array_names, **{k: name for k, name in old.array_names.items() if inherited[k]}}

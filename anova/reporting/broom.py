@@ -23,6 +23,8 @@ from ..models.capabilities import FittedModel, HasFittedValues, HasLikelihood, P
 from ..models.fit import AnyFit, inside, require
 from ..models.least_squares import LeastSquares
 from ..models.linear.aov import AovModel
+from ..models.strata.fit import StrataModel
+from ..models.strata.summary import StrataTable
 from ..models.summary import coefficient_table
 from ..results.columns import Column, Role
 from ..results.effect_table import EffectSizes
@@ -106,8 +108,15 @@ def _table_rows(table: Table, level: float | None) -> pd.DataFrame:
 
 
 @tidy_rows.register
-def _aov_rows(fit: AovModel, level: float | None) -> pd.DataFrame:
-    return _table_rows(fit.summary(), level)
+def _aov_rows(fit: AovModel | StrataModel, level: float | None) -> pd.DataFrame:
+    return tidy_rows(fit.summary(), level)
+
+
+@tidy_rows.register
+def _strata_rows(table: StrataTable, level: float | None) -> pd.DataFrame:
+    rows = _table_rows(table, level)
+    rows.insert(0, "stratum", [name for name, part in table.strata.items() for _ in part.rows])
+    return rows
 
 
 @tidy_rows.register

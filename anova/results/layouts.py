@@ -77,3 +77,21 @@ class PlainLayout(Layout):
             for c in columns
         }
         return plain_grid(rows, shown, self.digits)
+
+
+@dataclass(frozen=True)
+class GlsLayout(Layout):
+    """The tables of R's nlme package, with p-values to four decimals and no stars."""
+
+    bound: bool = True  # whether a p-value that rounds to 0 is shown as a bound
+
+    def grid(self, rows: Sequence[str], columns: Sequence[Column]) -> Grid:
+        return Grid(rows, [column.label for column in columns], list(map(self._cells, columns)))
+
+    def _cells(self, column: Column) -> list[str]:
+        is_p = column.role is Role.P_VALUE
+        values = rounded(column.values, 4) if is_p else zap_small(column.values, 7)
+        return [
+            "" if value is None else "<.0001" if is_p and self.bound and not value else cell
+            for value, cell in zip(values, format_numbers(values))
+        ]

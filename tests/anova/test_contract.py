@@ -4,6 +4,7 @@ Each kind is made to fit the same two nested linear models, so its right answer 
 which other tests hold to R's. A new kind of fit joins KINDS, and a new function joins CALLS.
 """
 
+import contextlib
 import copy
 import inspect
 import pickle
@@ -16,7 +17,7 @@ import pytest
 from pytest import approx
 
 import rstyle.anova
-from rstyle.anova import Fit, RStyleError, aov, lm, nls, step
+from rstyle.anova import Fit, RStyleError, aov, gls, lm, nls, step
 from rstyle.anova.models.capabilities import FittedModel
 from rstyle.anova.models.fit import inside
 
@@ -24,6 +25,7 @@ API = {name: getattr(rstyle.anova, name) for name in rstyle.anova.__all__}
 _rng = np.random.default_rng(0)
 DATA = pd.DataFrame({"x": _rng.uniform(1, 9, 24), "g": list("ab" * 12), "z": _rng.normal(size=24)})
 DATA["y"] = 5 + 2 * DATA.x + 3 * (DATA.g == "b") + _rng.normal(size=24)
+DATA["pair"] = np.arange(24) // 2
 NEW = {"x": [2, 7], "g": ["a", "b"]}
 
 # What each function is asked, of the small fit s and the large fit m. Each gives numbers.
@@ -103,6 +105,11 @@ CALLS = {
     "vcov": ["vcov(m)"],
     "vif": ["vif(m)"],
 }
+# These have no answer for lm: the one kind that each serves, and a call that works.
+OF_ONE_KIND = {
+    "intervals": ("gls", "intervals(gls('y ~ x', DATA))"),
+    "sphericity": ("strata", "sphericity(aov('y ~ g + Error(pair)', DATA))"),
+}
 
 
 class Unknown(FittedModel):
@@ -136,6 +143,18 @@ NEEDS_TERMS = {
     *("avPlots", "crPlots", "residualPlots"),
     *("plot_nesting", "step", "vif"),
 }
+NEEDS_INDEPENDENCE = {
+    *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "plot_nesting", "report"),
+    *("boxcox", "bptest", "check_model", "dwtest", "resettest"),
+    *("cooks_distance", "covratio", "dfbeta", "dfbetas", "dffits", "hatvalues", "rstandard"),
+    *("deviance", "influence_measures", "outlierTest", "rstudent", "step", "vif"),
+    *("NeweyWest", "model_tables", "summary_lm", "vcovCL", "vcovHC"),
+}
+STRATA_HAVE = {
+    *("coef", "confint", "emmeans", "emtrends", "formula", "glance", "model_matrix", "nobs"),
+    *("summary", "tidy", "update", "vcov", "alias", "coeftest", "deltaMethod", "eta_squared"),
+    *("linearHypothesis", "model_tables", "omega_squared"),
+}
 # How to fit "y ~ <right>", the functions or calls that must be refused, and those whose right
 # answer is not lm's, which the kind's own tests hold to R's.
 KINDS = {
@@ -147,6 +166,18 @@ KINDS = {
         set(),
     ),
     "nls": (curve, NEEDS_TERMS, set()),
+    "gls": (
+        lambda right: gls(f"y ~ {right}", DATA, correlation="corAR1(0, fixed = TRUE)", method="ML"),
+        NEEDS_INDEPENDENCE,
+        # Under ML, sigma squared is RSS/n. Omega squared comes from the F tests alone.
+        {"anova", "sigma", "omega_squared"},
+    ),
+    # Each row is a unit of its own, so that there is one stratum.
+    "strata": (
+        lambda right: aov(f"y ~ {right} + Error(factor(z))", DATA),
+        set(CALLS) - STRATA_HAVE,
+        {"summary", "tidy", "omega_squared"},
+    ),
     "unknown": (
         lambda right: Fit(Unknown(inside(lm(f"y ~ {right}", DATA)))),
         set(CALLS) - {"formula", "glance", "nobs", "summary", "update"},
@@ -173,7 +204,7 @@ def test_every_function_of_a_fit_is_asked():
         if inspect.isfunction(thing)
         and re.search(r"AnyFit|: 'Fit\[|: 'View", str(inspect.signature(thing)))
     }
-    assert of_fits <= {*CALLS, "var_test"}  # which takes fits to different rows
+    assert of_fits <= {*CALLS, *OF_ONE_KIND, "var_test"}  # which takes fits to different rows
 
 
 @pytest.mark.parametrize(
@@ -189,10 +220,17 @@ def test_every_function_of_a_fit_is_asked():
 def test_answer_or_refusal(kind, name, code):
     fitter, refused, _ = KINDS[kind]
     if {name, code} & refused:
-        with pytest.raises(RStyleError, match=r"needs .+, but this is |pickle"):
+        with pytest.raises(RStyleError, match=r"needs .+, but this is |pickle|cannot be used"):
             ask(code, fitter)
     else:
         assert ask(code, fitter) == approx(ask(code, plain), rel=1e-5, abs=1e-7, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", OF_ONE_KIND)
+def test_a_function_of_one_kind_refuses_the_others(name):
+    for kind in KINDS.keys() - {OF_ONE_KIND[name][0]}:
+        with pytest.raises(RStyleError, match=r"needs .+, but this is "):
+            API[name](KINDS[kind][0]("x"))
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -214,8 +252,9 @@ def spoil(thing, depth=0):
         thing.clear()
     elif type(thing).__module__.startswith("rstyle.") and depth < 2:
         for name in public_names(thing):
-            value = getattr(thing, name)
-            spoil(value() if name in ("summary", "predict", "to_frame") else value, depth + 1)
+            with contextlib.suppress(RStyleError):  # not every kind has every part
+                value = getattr(thing, name)
+                spoil(value() if name in ("summary", "predict", "to_frame") else value, depth + 1)
 
 
 def public_names(thing):
@@ -261,6 +300,8 @@ OTHER_CALLS = {
     **{name: f"{name}(emmeans(m, '~ g'))" for name in ("pairs", "contrast", "cld")},
     "lm": "lm('y ~ x', DATA)",
     "aov": "aov('y ~ g', DATA)",
+    "gls": "gls('y ~ x', DATA)",
+    **{name: call for name, (_, call) in OF_ONE_KIND.items()},
     "nls": "nls('y ~ a * x', DATA, {'a': 1})",
     "compare_models": "compare_models(DATA.x, DATA.y)",
     "screen": "screen(DATA.x, DATA[['y']])",

@@ -191,7 +191,7 @@ def test_error_underlines_the_faulty_part(d):
         ("y ~ 1/x", r"I\(1/x\)"),
         ("y ~ lg(x)", 'Did you mean "log"'),
         ("y ~ poly(x, power = 2)", 'no argument "power"'),
-        ("y ~ x + Error(a)", r"Error\(\) strata are not supported"),
+        ("y ~ x + Error(a)", r"Only aov\(\) fits Error"),
         ("y ~ x + (1 | a)", "Random effects"),
         ("cbind(y, z) ~ x", "matrix response"),
         ("~ x", "has the response"),

@@ -23,7 +23,7 @@ from ...display.views import TableView
 from ...numerics.refine import needs_refining, refine
 from ...numerics.solve import Solution, solve
 from ...results.table import Table
-from ..capabilities import Comparable, HasTermTests, PredictsFromDesign
+from ..capabilities import Comparable, FittedModel, HasTermTests, PredictsFromDesign
 from ..least_squares import LeastSquares
 from ..origin import Origin
 from .factorise import triangle_of
@@ -63,13 +63,13 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
     def of(cls, origin: Origin, tol: object = TOLERANCE) -> Self:
         """The fit that a call asks for."""
         terms, frame = read_call(origin)
-        return cls(Model.of(terms, frame, origin.contrasts), origin, _checked(tol))
+        return cls(Model.of(terms, frame, origin.contrasts), origin, checked_tolerance(tol))
 
     @property
     def options(self) -> dict[str, object]:
         return {"tol": self.tol}
 
-    def refit(self, origin: Origin, options: Mapping[str, object]) -> Self:
+    def refit(self, origin: Origin, options: Mapping[str, object]) -> FittedModel:
         return self.of(origin, options["tol"])
 
     def refit_on(self, terms: Terms, frame: ModelFrame) -> Self:
@@ -174,7 +174,7 @@ def with_contrasts_for(terms: Terms, origin: Origin) -> Origin:
     return replace(origin, contrasts=kept or None)
 
 
-def _checked(tol: object) -> float:
+def checked_tolerance(tol: object) -> float:
     if (checked := number("tol", tol, least=0)) >= 1:
         raise RStyleError(f"tol must be a small number, such as 1e-7: got {tol!r}.")
     return checked

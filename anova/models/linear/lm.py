@@ -1,4 +1,4 @@
-"""`lm` and `aov`: from a formula and data to a fit."""
+"""`lm`: from a formula and data to a fit."""
 
 from __future__ import annotations
 
@@ -11,10 +11,8 @@ import numpy as np
 from ....formulae.caller import Caller
 from ....formulae.errors import DataError, listing, plural, warn
 from ....formulae.inputs import Contrasts, Data, Subset, Weights
-from ...results.table import Table
 from ..fit import Fit
 from ..origin import Origin, Source
-from .aov import AovModel
 from .fit import TOLERANCE, LinearModel
 from .summary import LinearSummary
 
@@ -65,41 +63,6 @@ def lm(
     """
     origin = Origin.of("lm", formula, Source(data, Caller.capture()), subset, weights, contrasts)
     return Fit(LinearModel.of(origin, tol))
-
-
-def aov(
-    formula: str,
-    data: Data | None = None,
-    *,
-    subset: Subset | None = None,
-    weights: Weights | None = None,
-    contrasts: Contrasts | None = None,
-    tol: float = TOLERANCE,
-) -> Fit[Table]:
-    """Fit a linear model as `lm` does, but with an analysis of variance as its `summary`.
-
-    Parameters
-    ----------
-    formula, data, subset, weights, contrasts, tol
-        As in `lm`.
-
-    Returns
-    -------
-    Fit
-
-    See Also
-    --------
-    lm, TukeyHSD, Anova
-
-    Examples
-    --------
-    >>> from rstyle.anova import aov, summary
-    >>> from rstyle.datasets import load_samara
-    >>> summary(aov("Velocity ~ TreeF", load_samara()))["Df"].to_dict()
-    {'TreeF': 2.0, 'Residuals': 32.0}
-    """
-    origin = Origin.of("aov", formula, Source(data, Caller.capture()), subset, weights, contrasts)
-    return Fit(AovModel.of(origin, tol))
 
 
 def lm_on_common_rows(

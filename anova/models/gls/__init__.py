@@ -1,0 +1,1 @@
+"""Generalised least squares. From `gls` down: `fit`, `errors`, `estimation`, `likelihood`."""

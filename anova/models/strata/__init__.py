@@ -1,0 +1,1 @@
+"""`aov` with `Error()`. From the top down: `fit`, `stratum`, `projection`, then `units`."""
