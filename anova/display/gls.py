@@ -16,9 +16,9 @@ DIGITS = 7
 def heading(reml: bool, formula: str, data: str | None, subset: str | None) -> list[Block]:
     return [
         Title(f"Generalized least squares fit by {'REML' if reml else 'maximum likelihood'}"),
-        Code(formula, lead="  Model: "),
-        Code(data or "NULL", lead="  Data: "),
-        *([Code(subset, lead="  Subset: ")] if subset else []),
+        Code(f"{formula} ", lead="  Model: "),
+        Code(f"{data or 'NULL'} ", lead="  Data: "),
+        *([Code(f"{subset} ", lead="  Subset: ")] if subset else []),
     ]
 
 
@@ -29,7 +29,7 @@ def likelihood(value: float, reml: bool) -> str:
 def correlation(structure: str, name: str, form: str, value: float) -> list[Block]:
     return [
         Title(f"Correlation Structure: {structure}"),
-        Code(form, lead=" Formula: "),
+        Code(f"{form} ", lead=" Formula: "),
         " Parameter estimate(s):",
         named_vector([name], [value], DIGITS),
     ]
@@ -40,7 +40,7 @@ def variance_title(count: int) -> Title:
 
 
 def variance(structure: str, form: str, parameters: Mapping[str, float]) -> list[Block]:
-    blocks: list[Block] = [f" Structure: {structure}", Code(form, lead=" Formula: ")]
+    blocks: list[Block] = [f" Structure: {structure}", Code(f"{form} ", lead=" Formula: ")]
     if parameters:
         values = named_vector(list(parameters), list(parameters.values()), DIGITS)
         blocks += [" Parameter estimates:", values]

@@ -1,1 +1,1 @@
-"""Generalised least squares. From `gls` down: `fit`, `errors`, `estimation`, `likelihood`."""
+"""Generalised least squares. From `gls` down: `fit`, `estimation`, `likelihood`, then `errors`."""

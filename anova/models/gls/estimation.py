@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,20 +16,33 @@ from .likelihood import Profile
 _STEP = 1e-4  # for differences, in units of a parameter's scale
 _FLAT = 1e-5  # a change in the log-likelihood that is as good as none
 _RESTARTS = 3
+_FEW_ROWS = 20_000  # with more, the likelihood has one sharp peak, and climbing is dear
 _NEAR_ENOUGH = 0.05
 
 
 @np.errstate(all="ignore")
 def best_parameters(profile: Profile, start: Floats | None = None) -> Floats:
+    errors, trials = profile.errors, profile.errors.trials
+    if not errors.is_free.any():
+        return trials[0]
+    if start is not None or len(trials) == 1:
+        return _climb(profile, trials[0] if start is None else start)
+    first = max(trials, key=profile.value)
+    found = [_climb(profile, first)]
+    # The trials were judged under other variances than the best, which can hide a second peak.
+    if errors.is_free[1:].any() and len(profile.now) <= _FEW_ROWS:
+        by_size = sorted(trials, key=lambda trial: trial[0])
+        for other in (by_size[len(trials) // 2], by_size[-2]):
+            with contextlib.suppress(ConvergenceError):
+                found.append(_climb(profile, other))
+    return max(found, key=profile.value)
+
+
+def _climb(profile: Profile, start: Floats) -> Floats:
     from scipy.optimize import minimize
 
-    errors = profile.errors
-    free, trials = errors.is_free, errors.trials
-    if start is None:
-        start = trials[0] if len(trials) == 1 else max(trials, key=profile.value)
+    errors, free = profile.errors, profile.errors.is_free
     parameters, scales = start.copy(), errors.scales[free]
-    if not free.any():
-        return parameters
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         parameters[free] = scaled * scales

@@ -3,38 +3,33 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from ....formulae.arrays import Floats, Ints
 from ....formulae.caller import Caller
-from ....formulae.errors import ComparisonError, ConvergenceError, DataError, RStyleError, listing
-from ....formulae.frame import NewData
+from ....formulae.errors import ComparisonError, ConvergenceError, DataError, listing
 from ....formulae.model import Model, read_frame
 from ....formulae.options import choose
 from ....formulae.syntax import string_literal
 from ...display.blocks import Block
 from ...numerics.solve import solve
-from ...results.estimates import Estimates
 from ...results.table import Table
 from ..capabilities import (
     Comparable,
     HasLikelihood,
     HasTermTests,
-    Likelihood,
-    PredictsFromDesign,
 )
 from ..linear.fit import TOLERANCE, LinearModel
 from ..origin import Origin
 from .correlation import Correlation
 from .errors import Errors
-from .estimation import Uncertainty, best_parameters, check_maximum
-from .likelihood import Profile
+from .estimation import best_parameters, check_maximum
 from .nesting import require_errors_nested, require_same_restriction
+from .solved import Solved
 from .specification import Specification, read_correlation, read_variances
 from .summary import GlsSummary, fit_blocks, wald_table
 from .variance import Variance
@@ -46,7 +41,7 @@ _TEST_STRUCTURE = "Test a structure for the errors by anova() of the fits with a
 _LOOK = "plot(m), acf(m) and shapiro_test(m) look at its normalised residuals."
 
 
-class GlsModel(PredictsFromDesign, HasLikelihood, HasTermTests, Comparable):
+class GlsModel(Solved, HasTermTests):
     requirement = "a fit from gls()"
     description = "a fit from gls()"
     instead: ClassVar[Mapping[str, str]] = {
@@ -117,10 +112,6 @@ class GlsModel(PredictsFromDesign, HasLikelihood, HasTermTests, Comparable):
         self.coefficients = self.ordinary.coefficients + change
         self._residuals = self.ordinary.residuals - self.model.design.times(change)
 
-    def _new_profile(self) -> Profile:
-        # The ordinary residuals stand in for y, which saves the digits that the fit would cancel.
-        return Profile(self.errors, self.model.design, self.ordinary.residuals, self.reml)
-
     def _reweight(self) -> None:
         """The variances depend on the fitted values, so fit again until those settle."""
         used, share, last_move = self.ordinary.fitted, 1.0, math.inf
@@ -146,94 +137,6 @@ class GlsModel(PredictsFromDesign, HasLikelihood, HasTermTests, Comparable):
 
     def refit(self, origin: Origin, options: Mapping[str, object]) -> GlsModel:
         return self.of(origin, options["correlation"], options["method"])
-
-    @property
-    def df_residual(self) -> int:
-        return self.ordinary.df_residual
-
-    @property
-    def sigma(self) -> float:
-        return math.exp(self.whitened.log_sigma(len(self.frame), self.reml))
-
-    @cached_property
-    def estimates(self) -> Estimates:
-        """As in R, the standard errors divide by the residual df even under ML."""
-        noise = math.sqrt(self.solution.rss / self.df_residual)
-        names = self.model.design.column_names
-        return Estimates(names, self.coefficients, self.solution, noise, self.df_residual)
-
-    @cached_property
-    def uncertainty(self) -> Uncertainty | None:
-        return Uncertainty.of(self._new_profile(), self.parameters)
-
-    @cached_property
-    def estimates_for_means(self) -> Estimates:
-        """Their df allow for the errors' parameters being estimates too."""
-        if not self.errors.is_free.any() or self.uncertainty is None:
-            return self.estimates
-        return replace(self.estimates, df=self.uncertainty.satterthwaite)
-
-    @property
-    def notes_on_means(self) -> tuple[str, ...]:
-        method = "satterthwaite" if callable(self.estimates_for_means.df) else "df.error"
-        return (f"Degrees-of-freedom method: {method}",)
-
-    @property
-    def residuals(self) -> Floats:
-        return self._residuals
-
-    @property
-    def pearson_residuals(self) -> Floats:
-        log_sigma = self.whitened.log_sigma(len(self.frame), self.reml)
-        return np.asarray(self._residuals / np.exp(self.errors.log_sd(self.parameters) + log_sigma))
-
-    @property
-    def scaled_residuals(self) -> Floats:
-        return self.errors.uncorrelated(self.parameters, self.pearson_residuals)
-
-    def residual_types(self) -> Mapping[str, Callable[[], Floats]]:
-        return {
-            "response": lambda: self._residuals,
-            "pearson": lambda: self.pearson_residuals,
-            "normalized": lambda: self.scaled_residuals,
-        }
-
-    def error_variances(self, new: NewData | None, weights: Floats | None) -> Floats:
-        if weights is not None:
-            raise RStyleError("A gls() fit gives new rows their variances. Leave out weights=.")
-        log_sd = self.errors.log_sd(self.parameters) if new is None else self._log_sd_of(new)
-        # Like the standard errors, these divide by the residual df even under ML.
-        return np.asarray(self.estimates.noise**2 * np.exp(2 * (log_sd - self.whitened.level)))
-
-    def _log_sd_of(self, new: NewData) -> Floats:
-        named = (name for each in self._variances for v in each.variables for name in v.names)
-        columns = {name.label: name.name for name in named if name.label in self.frame.columns}
-        if lacking := [
-            k for k, name in columns.items() if k not in new.columns and not new.table.find(name)
-        ]:
-            raise DataError(
-                f"The variance depends on {listing(lacking)}, so prediction limits need it too.",
-                'Give it in the new data. In a plot, use bands="confidence", or make it a term.',
-            )
-        log_sd = np.zeros(len(new))
-        for each, own in self.errors.parts:
-            fitted = self.predicted(new) if each.specification.uses_fitted else log_sd
-            log_sd += each.log_sd_of(new, fitted, self.parameters[own])
-        return log_sd
-
-    @property
-    def size(self) -> int:
-        return self.solution.rank + int(self.errors.is_free.sum()) + 1
-
-    def log_likelihood(self, reml: bool | None) -> Likelihood:
-        reml, length = self.reml if reml is None else reml, len(self.frame)
-        value = self.whitened.log_likelihood(length, reml)
-        return Likelihood(value, self.size, self.whitened.observations(length, reml))
-
-    def criteria(self) -> dict[str, float]:
-        own = self.log_likelihood(None)
-        bic = own.criterion(math.log(own.observations))
-        return {"AIC": own.criterion(2), "BIC": bic, "logLik": own.value}
 
     def require_comparable_likelihood(self, other: HasLikelihood, pair: str) -> None:
         if not self.reml:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -20,14 +18,12 @@ from ...results.estimates import Estimates
 from ...results.frames import named, per_row
 from ...results.layouts import GlsLayout
 from ...results.table import Table
-
-if TYPE_CHECKING:
-    from .fit import GlsModel
+from .solved import Solved
 
 _FEW_ROWS = 5  # R lists the residuals themselves up to here
 
 
-def fit_blocks(fit: GlsModel) -> list[Block]:
+def fit_blocks(fit: Solved) -> list[Block]:
     return [
         *_heading(fit),
         layout.likelihood(fit.log_likelihood(None).value, fit.reml),
@@ -41,7 +37,7 @@ def fit_blocks(fit: GlsModel) -> list[Block]:
     ]
 
 
-def _heading(fit: GlsModel) -> list[Block]:
+def _heading(fit: Solved) -> list[Block]:
     origin = fit.origin
     code = origin.subset
     subset = parse(code).label if isinstance(code, str) else origin.array_names.get("subset")
@@ -49,7 +45,7 @@ def _heading(fit: GlsModel) -> list[Block]:
     return layout.heading(fit.reml, formula, origin.data_name, subset)
 
 
-def _structure(fit: GlsModel) -> list[Block]:
+def _structure(fit: Solved) -> list[Block]:
     blocks: list[Block] = []
     if correlation := fit.errors.correlation:
         phi = correlation.phi(fit.parameters[0])
@@ -94,7 +90,7 @@ class GlsSummary(TableView):
     ['Value', 'Std.Error', 't-value', 'p-value']
     """
 
-    def __init__(self, fit: GlsModel) -> None:
+    def __init__(self, fit: Solved) -> None:
         self._fit = fit
         columns = fit.estimates.coefficient_columns(("Value", "Std.Error", "t-value", "p-value"))
         self._tests = Table(tuple(fit.estimates.names), columns, layout=GlsLayout(bound=False))

@@ -5,9 +5,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import topic_gls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from questions import ask_rstyle, rebuild
 from scipy import stats
 
 from rstyle.anova import (
@@ -89,6 +91,12 @@ def test_it_maximises_the_dense_likelihood(seed, method):
     assert residuals(m, type="normalized").to_numpy() == approx(normalised, abs=1e-8)
     for a, b in ((1e-4, 0), (-1e-4, 0), (0, 1e-4), (0, -1e-4)):
         assert dense(d, x, phi + a, power + b, method == "REML")[0] < value
+
+
+def test_the_higher_of_two_peaks_is_found():
+    draw = topic_gls.random_draw(123)
+    found = ask_rstyle(draw["questions"][0]["python"], {"d": rebuild(draw["data"]["d"])})[0]
+    assert found == approx(-187.262037)  # R's logLik; the other peak, at phi = 0, is -188.01
 
 
 def test_a_long_series_is_shrunk_without_loss():
