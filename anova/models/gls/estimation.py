@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from ....formulae.arrays import Floats
 from ....formulae.errors import ConvergenceError, quoted, warn
 from ...numerics.rounding import EPSILON
+from .errors import Errors
 from .likelihood import Profile
 
 _STEP = 1e-4  # for differences, in units of a parameter's scale
@@ -31,11 +32,22 @@ def best_parameters(profile: Profile, start: Floats | None = None) -> Floats:
     found = [_climb(profile, first)]
     # The trials were judged under other variances than the best, which can hide a second peak.
     if errors.is_free[1:].any() and len(profile.now) <= _FEW_ROWS:
-        by_size = sorted(trials, key=lambda trial: trial[0])
-        for other in (by_size[len(trials) // 2], by_size[-2]):
+        for other in _other_starts(errors):
             with contextlib.suppress(ConvergenceError):
                 found.append(_climb(profile, other))
     return max(found, key=profile.value)
+
+
+def _other_starts(errors: Errors) -> Iterator[Floats]:
+    """A strong correlation, and then with it each of a few groups as the most precise."""
+    by_size = sorted(errors.trials, key=lambda trial: trial[0])
+    strong = by_size[-1 - len(by_size) // 5]
+    yield strong
+    for each, own in errors.parts:
+        for group in range(len(each.names) if each.is_ratio and len(each.names) <= 4 else 0):
+            logs, start = -1.0 * (np.arange(len(each.names)) == group), strong.copy()
+            start[own] = logs - logs[0]
+            yield start
 
 
 def _climb(profile: Profile, start: Floats) -> Floats:
