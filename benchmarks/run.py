@@ -1,7 +1,7 @@
 """Run rstyle beside its peers, check that the answers agree, and print Markdown tables.
 
     pip install ".[benchmark]"
-    python benchmarks/run.py [fits] [everyday] [curves]
+    python benchmarks/run.py [fits] [everyday] [curves] [structure]
 
 It needs Rscript, linked to OpenBLAS, with the packages car and jsonlite.
 """
@@ -15,8 +15,9 @@ from importlib.metadata import version
 import curves
 import everyday
 import fits
+import structure
 
-PARTS = {"fits": fits, "everyday": everyday, "curves": curves}
+PARTS = {"fits": fits, "everyday": everyday, "curves": curves, "structure": structure}
 LIBRARIES = "numpy", "scipy", "pandas", "patsy", "statsmodels", "pyfixest", "lmfit"
 
 

@@ -12,7 +12,10 @@ TERMS = "y ~ x + g"
 ERRORS = {
     "AR(1)": {"correlation": "corAR1(form = ~ t)"},
     "`varIdent`": {"weights": "varIdent(form = ~ 1 | g)"},
-    "AR(1) and `varPower`": {"correlation": "corAR1(form = ~ t)", "weights": "varPower(form = ~ x)"},
+    "AR(1) and `varPower`": {
+        "correlation": "corAR1(form = ~ t)",
+        "weights": "varPower(form = ~ x)",
+    },
 }
 
 
@@ -20,7 +23,9 @@ def measures(subjects):
     rng, (subject, time) = np.random.default_rng(0), np.divmod(np.arange(6 * subjects), 6)
     factors = {"subject": subject, "time": time, "g": subject % 2}
     y = rng.normal(size=subjects)[subject] + rng.normal(size=len(time))
-    return pd.DataFrame({name: pd.Categorical(codes) for name, codes in factors.items()}).assign(y=y)
+    return pd.DataFrame({name: pd.Categorical(codes) for name, codes in factors.items()}).assign(
+        y=y
+    )
 
 
 def series(rows):
@@ -46,7 +51,13 @@ def small_rows(rscript):
     for name, options in ERRORS.items():
         arguments = ", ".join(f"{option} = {code}" for option, code in options.items())
         job = {"work": f"gls({TERMS}, d, {arguments})", "check": "c(logLik(result))"}
-        yield beside_r(f"`gls`, {name}, 1,000 rows", d, lambda o=options: logLik(gls(TERMS, d, **o)), job, rscript)
+        yield beside_r(
+            f"`gls`, {name}, 1,000 rows",
+            d,
+            lambda o=options: logLik(gls(TERMS, d, **o)),
+            job,
+            rscript,
+        )
 
 
 def large_row(name, rows, work, plain):

@@ -127,9 +127,7 @@ def known_cause(position, draw, answers, verdicts, data):
         return "corCAR1 is at its limit of 0, where R's interval is noise" if is_at_0 else None
     if code.startswith("intervals") and all("numbers" in answers[at] for at in OTHER_STEPS):
         ours = widths(ask_rstyle(code, data)[0].to_numpy())
-        steady, longer = (
-            widths(their_numbers(answers[at]).reshape(3, -1).T) for at in OTHER_STEPS
-        )
+        steady, longer = (widths(their_numbers(answers[at]).reshape(3, -1).T) for at in OTHER_STEPS)
         with np.errstate(invalid="ignore"):
             without_step = ((5 / steady**2 - 1 / longer**2) / 4) ** -0.5
         if any(np.allclose(ours, theirs, 0.03, 0) for theirs in (steady, without_step)):

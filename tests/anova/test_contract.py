@@ -144,7 +144,8 @@ NEEDS_TERMS = {
     *("plot_nesting", "step", "vif"),
 }
 NEEDS_INDEPENDENCE = {
-    *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "plot_nesting", "report"),
+    *("Anova", "TukeyHSD", "add1", "drop1", "extractAIC", "is_nested", "plot_nesting"),
+    *("report(s, m).F", "avPlots", "crPlots", "residualPlots"),
     *("boxcox", "bptest", "check_model", "dwtest", "resettest"),
     *("cooks_distance", "covratio", "dfbeta", "dfbetas", "dffits", "hatvalues", "rstandard"),
     *("deviance", "influence_measures", "outlierTest", "rstudent", "step", "vif"),
@@ -169,14 +170,15 @@ KINDS = {
     "gls": (
         lambda right: gls(f"y ~ {right}", DATA, correlation="corAR1(0, fixed = TRUE)", method="ML"),
         NEEDS_INDEPENDENCE,
-        # Under ML, sigma squared is RSS/n. Omega squared comes from the F tests alone.
-        {"anova", "sigma", "omega_squared"},
+        # Under ML, sigma squared is RSS/n. Omega squared comes from the F tests alone, and the
+        # residuals are standardised without leverages.
+        {"anova", "sigma", "omega_squared", "qqnorm"},
     ),
     # Each row is a unit of its own, so that there is one stratum.
     "strata": (
         lambda right: aov(f"y ~ {right} + Error(factor(z))", DATA),
         set(CALLS) - STRATA_HAVE,
-        {"summary", "tidy", "omega_squared"},
+        {"summary", "tidy", "omega_squared", "regression_table"},
     ),
     "unknown": (
         lambda right: Fit(Unknown(inside(lm(f"y ~ {right}", DATA)))),

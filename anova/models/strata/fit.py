@@ -41,6 +41,7 @@ class StrataModel(HasDesign):
         **dict.fromkeys(("dffits", "dfbeta", "dfbetas", "covratio", "outlierTest"), _AS_TERMS),
         **dict.fromkeys(("influence_measures", "check_model", "shapiro_test", "boxcox"), _AS_TERMS),
         **dict.fromkeys(("bptest", "bartlett_test", "leveneTest", "resettest"), _AS_TERMS),
+        **dict.fromkeys(("avPlots", "crPlots", "residualPlots", "qqnorm"), _AS_TERMS),
         **dict.fromkeys(("dwtest", "Box_test", "runs_test", "acf", "pacf"), "See sphericity(m)."),
         **dict.fromkeys(("predict", "fitted", "equations", "plot_fits"), "Use emmeans(m, ...)."),
         **dict.fromkeys(("logLik", "AIC", "BIC", "extractAIC"), "For a likelihood, use gls()."),
