@@ -1,13 +1,13 @@
 """Every example in the docstrings, the README, the manual and the notebooks runs."""
 
 import doctest
+import inspect
 import json
 import re
 import shlex
 from pathlib import Path
 
 import nbformat
-import numpy as np
 import pytest
 from nbclient import NotebookClient
 
@@ -38,10 +38,18 @@ def run_examples(text, names, title):
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_public_name_has_a_working_example_and_is_in_the_reference(name, samara, fat):
-    result = run_examples(
-        PUBLIC[name].__doc__, {**PUBLIC, "np": np, "Samara": samara, "Fat": fat}, name
-    )
+def test_public_name_has_a_working_example_and_is_in_the_reference(name):
+    text = inspect.getdoc(PUBLIC[name])
+    if inspect.isfunction(PUBLIC[name]):
+        parameters = inspect.signature(PUBLIC[name]).parameters
+        for section in ("Returns", "See Also", "Examples", *(["Parameters"] if parameters else [])):
+            assert f"\n{section}\n---" in text
+        described = text.partition("\nParameters\n")[2].partition("\nReturns\n")[0]
+        heads = " ".join(
+            line.partition(" : ")[0] for line in described.split("\n") if line[:1] != " "
+        )
+        assert set(parameters) <= set(re.findall(r"\w+", heads))
+    result = run_examples(text, {}, name)  # as if pasted into a fresh Python
     assert result.attempted
     assert not result.failed
     assert re.search(rf"`{name}[`(]", (ROOT / "docs" / "reference.md").read_text(encoding="utf-8"))
@@ -71,7 +79,7 @@ def test_readme_shows_the_real_output(capsys):
 
 def test_notebooks_run_and_show_the_lecture():
     shown = []
-    assert len(NOTEBOOKS) == 4
+    assert len(NOTEBOOKS) >= 7
     for path in NOTEBOOKS:
         notebook = nbformat.read(path, 4)
         assert "Exercises" in notebook.cells[-1].source
@@ -79,7 +87,7 @@ def test_notebooks_run_and_show_the_lecture():
             outputs = cell.get("outputs", [])
             shown += [output.get("data", {}).get("text/plain", "").strip() for output in outputs]
             figures = sum("image/png" in output.get("data", {}) for output in outputs)
-            assert figures == len(re.findall(r"^plot\w*\(", cell.source, re.M)), cell.source
+            assert figures == len(re.findall(r"^(?:\w*plot\w*|plt.show)\(", cell.source, re.M)), cell.source
             assert not any(output.get("name") == "stderr" for output in outputs), cell.source
     recorded = json.loads((ROOT / "tests" / "answers_from_r.json").read_text(encoding="utf-8"))
     lecture = [case["answer"]["text"].strip() for case in recorded["groups"][0]["questions"]]
