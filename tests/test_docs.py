@@ -79,7 +79,7 @@ def test_readme_shows_the_real_output(capsys):
 
 def test_notebooks_run_and_show_the_lecture():
     shown = []
-    assert len(NOTEBOOKS) >= 7
+    assert len(NOTEBOOKS) == 9
     for path in NOTEBOOKS:
         notebook = nbformat.read(path, 4)
         assert "Exercises" in notebook.cells[-1].source

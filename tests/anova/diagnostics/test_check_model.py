@@ -45,7 +45,7 @@ def test_planted_fault_is_named_and_its_advice_runs(assumption, words, errors):
     check = check_model(fit, order="t")
     assert assumption in check.flagged
     assert words in check.to_frame().loc[assumption, "meaning"]
-    for call in check.to_frame()["next"].iloc[:4]:
+    for call in check.to_frame()["next"]:
         assert eval(call, {**vars(rstyle.anova), "fit": fit, "d": d}) is not None
 
 
