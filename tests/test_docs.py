@@ -87,7 +87,8 @@ def test_notebooks_run_and_show_the_lecture():
             outputs = cell.get("outputs", [])
             shown += [output.get("data", {}).get("text/plain", "").strip() for output in outputs]
             figures = sum("image/png" in output.get("data", {}) for output in outputs)
-            assert figures == len(re.findall(r"^(?:\w*plot\w*|plt.show)\(", cell.source, re.M)), cell.source
+            calls = re.findall(r"^(?:\w*plot\w*|plt.show)\(", cell.source, re.M)
+            assert figures == len(calls), cell.source
             assert not any(output.get("name") == "stderr" for output in outputs), cell.source
     recorded = json.loads((ROOT / "tests" / "answers_from_r.json").read_text(encoding="utf-8"))
     lecture = [case["answer"]["text"].strip() for case in recorded["groups"][0]["questions"]]
