@@ -94,7 +94,7 @@ def _number_difference(expected, result, tolerance):
     if isinstance(result, rstyle.anova.Fit):
         result = result.coefficients
     if not isinstance(result, pd.Series) and hasattr(result, "to_frame"):
-        result = result.to_frame()
+        result = result.to_frame().select_dtypes("number")
     for axis, attribute in (("rows", "index"), ("columns", "columns")):
         ours = (
             [str(label).strip() for label in getattr(result, attribute)]

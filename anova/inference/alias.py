@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..models.capabilities import HasDesign
 from ..models.fit import AnyFit, require
 from ..results.frames import labels
 
-_MOST_DENOMINATOR = 2000
+_MOST_DENOMINATOR, _MOST_STEPS = 2000, 10
 
 
 class Aliases(TableView):
@@ -48,8 +49,15 @@ class Aliases(TableView):
 
 
 def _as_fraction(weight: float) -> str:
-    simple = Fraction(weight).limit_denominator(_MOST_DENOMINATOR)
-    return str(simple) if abs(simple - weight) <= 1e-9 * abs(weight) else format_number(weight)
+    """Its continued fraction, cut where R cuts it."""
+    wholes, rest = [math.floor(weight)], weight % 1
+    while len(wholes) <= _MOST_STEPS and rest > 1 / _MOST_DENOMINATOR:
+        wholes.append(math.floor(1 / rest))
+        rest = 1 / rest % 1
+    fraction = Fraction(wholes.pop())
+    for whole in reversed(wholes):
+        fraction = whole + 1 / fraction
+    return str(fraction) if fraction or not weight else format_number(weight)
 
 
 def alias(model: AnyFit) -> Aliases:

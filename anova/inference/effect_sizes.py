@@ -67,7 +67,7 @@ def _in_table(table: Table, function: str) -> Effects:
         Effect(term, count, own, error_df, mean, own + (n - count) * mean, total, total + mean)
         for term, count, own in terms
     ]
-    return Effects(effects, table.sums_type, is_one_way=len(effects) == 1)
+    return Effects(effects, table.sums_type, is_one_way=len(set(table.rows) - {"(Intercept)"}) == 2)
 
 
 @effects_in.register

@@ -26,6 +26,12 @@ def label_text(value: Value, digits: int = 7) -> list[str]:
     return [str(label) for label in as_labelled(value).labels()]
 
 
+def padded(cells: Sequence[str]) -> list[str]:
+    """Cells that were formatted together keep one width, wherever they are printed."""
+    width = max(map(len, cells))
+    return [cell.rjust(width) for cell in cells]
+
+
 def labelled_frame(labels: Mapping[str, Value], columns: Sequence[Column]) -> pd.DataFrame:
     """Rows are numbered from 1. A label may share its name with a column of numbers."""
     arrays = [*map(_array, labels.values()), *(np.array(c.values, float) for c in columns)]

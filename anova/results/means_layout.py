@@ -9,9 +9,9 @@ from ...formulae.arrays import Ints
 from ...formulae.number_text import format_numbers
 from ...formulae.values import Numbers, Value
 from ..display.blocks import Block, Grid
-from ..display.numbers import rounded
+from ..display.numbers import rounded, zap_small
 from .columns import Column, Role
-from .labelled import is_number, label_text
+from .labelled import is_number, label_text, padded
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 9
 
@@ -30,12 +30,16 @@ def means_grids(
     own = [name for name in labels if name not in by]
     headers = [*own, *(column.label for column in columns)]
     cells = [text[name] for name in own]
-    cells += [_padded(_cells(column, lost, digits)) for column in columns]
+    cells += [padded(_cells(column, lost, digits)) for column in columns]
     worded = [at for at, name in enumerate(own) if not is_number(labels[name])]
     if marks is not None:
         worded, headers, cells = [*worded, len(cells)], [*headers, ".group"], [*cells, list(marks)]
     blocks: list[Block] = []
-    for rows in (group.tolist() for group in groups):
+    places = [{word: at for at, word in enumerate(dict.fromkeys(text[k]))} for k in by]
+    for rows in sorted(  # with the first variable changing fastest
+        (group.tolist() for group in groups),
+        key=lambda rows: [place[text[k][rows[0]]] for k, place in zip(by, places)][::-1],
+    ):
         if by:
             blocks.append(
                 ", ".join(f"{k} = {_in_title(text[k][rows[0]], labels[k])}" for k in by) + ":"
@@ -64,6 +68,8 @@ def _cells(column: Column, lost: Sequence[bool], digits: int) -> list[str]:
         None if gone and column.role is not Role.OTHER else v
         for v, gone in zip(column.values, lost)
     ]
+    if not {math.inf, -math.inf} & set(values):
+        values = zap_small(values, 7)
     match column.role:
         case Role.ESTIMATE:
             return [
@@ -86,14 +92,8 @@ def _fixed(value: float | None, decimals: int) -> str:
     return f"{round(value, decimals) + 0.0:.{decimals}f}"
 
 
-def _padded(cells: list[str]) -> list[str]:
-    """Every group's column is as wide as the widest."""
-    width = max(map(len, cells))
-    return [cell.rjust(width) for cell in cells]
-
-
 def _aligned(cells: list[str], value: Value) -> list[str]:
     if isinstance(value, Numbers):
-        return _padded(cells)
+        return padded(cells)
     width = max(map(len, cells))
     return [cell.ljust(width) for cell in cells]

@@ -17,6 +17,7 @@ from ..display.fits import DIGITS
 from ..display.grids import named_vector, plain_grid
 from ..display.numbers import zap_small
 from ..display.views import TableView
+from .labelled import padded
 
 
 class TermTable(NamedTuple):
@@ -91,7 +92,9 @@ class ModelTables(TableView):
         counts = [str(table.counts.max()) for table in self._tables.values()]
         of = "of effects" if self._grand_mean is None else "for differences of means"
         grid = Grid(
-            ("", "replic."), list(self._tables), list(zip(format_numbers(errors, DIGITS), counts))
+            ("", "replic."),
+            list(self._tables),
+            list(zip(padded(format_numbers(errors, DIGITS)), counts)),
         )
         return [*blocks, "", Title(f"Standard errors {of}"), grid]
 
@@ -112,10 +115,9 @@ def _slices(table: TermTable, with_counts: bool) -> Iterator[Block]:
     if with_counts:
         values = [each for pair in zip(values, table.counts.tolist()) for each in pair]
         rows = [label for level in rows for label in (level, "rep")]
-    words = format_numbers(zap_small(values, DIGITS), 7)
-    width = max(map(len, words))
-    padded = ["" if value is None else word.rjust(width) for value, word in zip(values, words)]
-    layers = np.array(padded, object).reshape(-1, len(headers), len(rows)).tolist()
+    words = padded(format_numbers(zap_small(values, DIGITS), 7))
+    words = ["" if value is None else word for value, word in zip(values, words)]
+    layers = np.array(words, object).reshape(-1, len(headers), len(rows)).tolist()
     for cell, columns in zip(product(*(levels for _, levels in reversed(rest))), layers):
         if rest:
             yield ", , " + ", ".join(f"{k} = {level}" for (k, _), level in zip(rest, cell[::-1]))

@@ -13,7 +13,7 @@ import pandas as pd
 from ....formulae.arrays import Ints
 from ....formulae.errors import ComparisonError, RStyleError
 from ....formulae.options import choose, flag
-from ....formulae.values import Value, as_labelled, read_number, text
+from ....formulae.values import Numbers, Value, as_labelled, read_number, text
 from .family import Adjust, Family
 from .result import Means, Quantities, quantities_of
 from .schemes import ONE_WAY, REVERSIBLE, Levels, Method, Scheme, against_control, own_scheme
@@ -203,7 +203,7 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
     schemes = [_scheme(_levels(spelt, rows, minus), method, ref, reverse) for _, rows in groups]
     notes = source.notes
     if scale and not (is_logarithm and all(map(_sums_to_0, schemes))):
-        notes += _still_on(scale.name)
+        notes += (_still_on(scale.name),)
         scale = None
     firsts = np.repeat([rows[0] for _, rows in groups], [len(s.labels) for s in schemes])
     label = "contrast" + "1" * ("contrast" in source.by)
@@ -215,7 +215,7 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
             for (family, _), s in zip(groups, schemes)
         ],
         {label: text(name for scheme in schemes for name in scheme.labels)}
-        | {name: source.labels[name].take(firsts) for name in source.by},
+        | {name: _as_group(source.labels[name]).take(firsts) for name in source.by},
         source.by,
         "estimate",
         source.subject,
@@ -226,6 +226,11 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
         shows_intervals=False,
         shows_tests=True,
     )
+
+
+def _as_group(value: Value) -> Value:
+    """R's contrasts turn TRUE and FALSE into levels, and leave numbers alone."""
+    return as_labelled(value) if isinstance(value, Numbers) and value.kind == "logical" else value
 
 
 def _scheme(levels: Levels, method: object, ref: object, reverse: bool) -> Scheme:
@@ -271,8 +276,8 @@ def _sums_to_0(scheme: Scheme) -> bool:
     return bool((np.abs(sums) < 1e-3 * sizes).all())
 
 
-def _still_on(scale: str) -> tuple[str, str]:
+def _still_on(scale: str) -> str:
     return (
-        f"Note: contrasts are still on the {scale} scale. Consider using",
-        "      regrid() if you want contrasts of back-transformed estimates.",
+        f"Note: contrasts are still on the {scale} scale. Consider using\n"
+        "      regrid() if you want contrasts of back-transformed estimates."
     )

@@ -65,6 +65,8 @@ def cld(
     alpha, symbols = probability("alpha", alpha, 0.05), _symbols(Letters)
     sign = -1 if flag("reversed", reversed) else 1
     if flag("sort", sort):
+        if len(source.by) > 1:  # R sorts the groups too, by the first variable first
+            source = replace(regrouped(source, source.by[::-1]), by=source.by)
         shown = np.array(replace(source, adjust="none").columns[0].values, float)
         orders = [np.argsort(sign * shown[rows], kind="stable") for rows in source.groups]
         order = np.concatenate([rows[at] for rows, at in zip(source.groups, orders)])
@@ -85,7 +87,7 @@ def cld(
             )
         marks += _marks(_sets(alike), symbols)
     width = max(map(len, marks))
-    letters = LetterColumn([f" {m:{width}}" for m in marks], alpha, tests.adjustment_line(False))
+    letters = LetterColumn([f" {m:{width}}" for m in marks], alpha, tests.footer())
     method = source.adjust if adjust is None else tests.adjust
     return Means(
         replace(

@@ -145,8 +145,6 @@ def emtrends(
     fit = require(model, HasDesign, "emtrends")
     question = _Question.of(fit, specs, by, at, weights)
     covariate = _covariate_in(var, question.grid)
-    if len(question.grid.settings[covariate]) == 2 and covariate not in question.chosen:
-        question.averaged.discard(covariate)  # two values make a straight line
     rows, offsets = _slopes(question, covariate, var, delta_var)
     slopes = question.answered(rows, offsets, vcov, level, infer)
     question.warn_of_interactions(covariate)

@@ -25,9 +25,9 @@ from .family import ADJUSTMENTS, Adjust, Family, for_intervals
 from .scale import Scale
 
 _SAME_LETTER = (
-    "NOTE: If two or more means share the same grouping symbol,",
-    "      then we cannot show them to be different.",
-    "      But we also did not show them to be the same.",
+    "NOTE: If two or more means share the same grouping symbol,\n"
+    "      then we cannot show them to be different.\n"
+    "      But we also did not show them to be the same."
 )
 
 
@@ -35,7 +35,7 @@ _SAME_LETTER = (
 class Letters:
     marks: Sequence[str]  # of each row
     alpha: float
-    adjustment: Sequence[str]  # the line about the comparisons, if they were adjusted
+    notes: Sequence[str]  # on the comparisons behind the letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ class Quantities:
             return []
         method = for_intervals(self.adjust) if of_intervals else self.adjust
         lead, unit = ("Conf-level", "estimates") if of_intervals else ("P value", "tests")
-        size, *others = {f.size(method) for f in self.families if f.known.any()} or {0}
+        size, *others = {f.size(method) for f in self.families}
         if method == "tukey":
             extent = "varying family sizes" if others else f"comparing a family of {size} estimates"
         else:
@@ -133,12 +133,13 @@ class Quantities:
             lines.append(f"Confidence level used: {format_number(self.level, 15)}")
             lines += self.adjustment_line(of_intervals=True)
             lines += [f"Intervals are back-transformed from the {undone} scale"] if undone else []
-        if self.shows_tests or self.letters:
-            lines += self.letters.adjustment if self.letters else self.adjustment_line(False)
+        if self.shows_tests:
+            lines += self.adjustment_line(of_intervals=False)
             lines += [f"Tests are performed on the {undone} scale"] if undone else []
         if self.letters:
+            lines += [note for note in self.letters.notes if note not in lines]
             alpha = format_number(self.letters.alpha, 15)
-            lines += [f"significance level used: alpha = {alpha}", *_SAME_LETTER]
+            lines += [f"significance level used: alpha = {alpha}", _SAME_LETTER]
         return lines
 
 
@@ -173,7 +174,7 @@ class Means(TableView):
         shown = self._quantities
         marks = shown.letters.marks if shown.letters else None
         grids = means_grids(shown.labels, shown.columns, shown.by, shown.groups, marks)
-        return [*grids, *(line + " " for line in shown.footer())]
+        return [*grids, *"".join(note + " \n" for note in shown.footer()).splitlines()]
 
 
 def quantities_of(means: object, function: str) -> Quantities:
