@@ -44,8 +44,9 @@ from .inference.inverse import inverse_predict
 from .inference.likelihood import AIC, BIC, LogLikelihood, logLik
 from .inference.means.contrasts import contrast, pairs, regrid
 from .inference.means.letters import cld
-from .inference.means.marginal import emmeans, emtrends
+from .inference.means.marginal import emmeans
 from .inference.means.result import Means
+from .inference.means.trends import emtrends
 from .inference.model_tables import model_tables
 from .inference.nesting import is_nested
 from .inference.sphericity import sphericity

@@ -1,9 +1,10 @@
 """Questions on means, hypotheses, robust covariances and effect sizes, for compare_with_r.py.
 
-R needs the packages emmeans, multcomp, mvtnorm, sandwich, lmtest and effectsize too.
+R needs the packages emmeans, multcomp, mvtnorm, sandwich, lmtest and effectsize too. Run as a
+script, this records R's answers to a few draws for the tests.
 """
 
-import re
+import json
 from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from draws import random_frame
-from questions import ask_rstyle, describe, question
+from questions import ask_r, ask_rstyle, describe, question
 
 from rstyle.anova import hatvalues, update
 
@@ -24,6 +25,7 @@ SHAPES = [
 ]
 RESPONSES = ["y"] * 4 + ["log(p)", "sqrt(p)", "log10(p)", "log(p + 1)", "big", "small"]
 CODINGS = ["contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS"]
+RECORDED = (2, 4, 11, 13, 15, 22, 24, 25, 27, 32, 39, 40, 66)  # the seeds that the tests hold
 ADJUSTMENTS = ["tukey", "sidak", "scheffe", "bonferroni", "holm", "fdr", "none"]
 
 
@@ -210,10 +212,6 @@ def known_cause(position, draw, answers, verdicts, data):
         and _without_counts(text) == _without_counts(theirs)
     ):
         return "R garbles the counts of an unbalanced three-way table"
-    if "_squared(" in code and fit.coefficients.isna().any():
-        rows = [line for line in theirs.split("\n") if not re.search(r"\| +\|", line)]
-        if len(rows) < len(theirs.split("\n")) and _words(rows) == _words(text.split("\n")):
-            return "a term with no df has no row of effect sizes"
     if detail.startswith("text") and _same_as_printed(theirs, text):
         return "the last printed digit, with the numbers the same"
     return None
@@ -238,3 +236,19 @@ def _same_as_printed(theirs, ours):
             if abs(x - y) > Decimal(1).scaleb(max(x.as_tuple().exponent, y.as_tuple().exponent)):
                 return False
     return theirs.split() != ours.split()
+
+
+def record(seeds):
+    draws = [random_draw(seed) for seed in seeds]
+    reply = ask_r(draws, "Rscript")
+    for draw, answers in zip(draws, reply["answers"]):
+        del draw["prelude"]
+        pairs = zip(draw["questions"], answers)
+        draw["questions"] = [q | {"answer": a} for q, a in pairs if "error" not in a]
+    target = Path(__file__).parents[1] / "tests" / "anova" / "inference" / "means_from_r.json"
+    recorded = {"version": reply["version"], "draws": draws}
+    target.write_text(json.dumps(recorded, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    record(RECORDED)

@@ -39,10 +39,7 @@ def read_sides(text: str, names: Sequence[str], constants: Collection[str] = ())
         if kind[0] == "c":
             word = backticked(spellings[longest_first[int(kind[1:])]])
         elif kind in ("word", "quoted") and word.strip("`") not in (*names, *constants, "pi"):
-            raise FormulaError(
-                f'The model has no coefficient "{word.strip("`")}", in "{text}".',
-                f"It has {quoted(names)}.{suggestion(word, list(names))}",
-            )
+            raise no_coefficient(_whole_name(word.strip("`"), text), names)
         if kind == "equals" and not depth:
             sides.append("")
         else:
@@ -56,6 +53,18 @@ def read_sides(text: str, names: Sequence[str], constants: Collection[str] = ())
     if not all(side.strip() for side in sides):
         raise FormulaError(f'"{text}" is incomplete.', 'Write it like "x = 0", or "x1 = 2*x2".')
     return [parse(side.strip()) for side in sides]
+
+
+def no_coefficient(name: str, names: Sequence[str]) -> FormulaError:
+    reordered = [own for own in names if sorted(own.split(":")) == sorted(name.split(":"))]
+    hint = suggestion(reordered[0] if reordered else name, list(names))
+    return FormulaError(f'The model has no coefficient "{name}".', f"It has {quoted(names)}.{hint}")
+
+
+def _whole_name(word: str, text: str) -> str:
+    """A word with any call round it, since log(x) may be meant as one name."""
+    call = re.search(rf"[\w.:]+\([^()]*(?<![\w.]){re.escape(word)}(?![\w.])[^()]*\)[\w.:]*", text)
+    return call[0] if call else word
 
 
 def _squeezed(text: str) -> str:

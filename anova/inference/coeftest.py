@@ -10,7 +10,6 @@ from ..display.blocks import Title
 from ..models.capabilities import Parametric
 from ..models.covariance import Covariance, under_covariance
 from ..models.fit import AnyFit, require
-from ..models.least_squares import LeastSquares
 from ..results.layouts import StarredLayout
 from ..results.table import Table
 
@@ -44,8 +43,6 @@ def coeftest(model: AnyFit, vcov: Covariance | None = None, df: float | None = N
     """
     fit = require(model, Parametric, "coeftest")
     estimates, letter = under_covariance(fit, vcov), "t"
-    if isinstance(fit, LeastSquares) and fit.df_residual and vcov is None:
-        fit.warn_if_perfect()
     if df is not None:
         letter = "z" if df == math.inf else "t"
         estimates = replace(estimates, df=df if letter == "z" else number("df", df, least=1))

@@ -54,9 +54,9 @@ def _in_table(table: Table, function: str) -> Effects:
     if "Residuals" not in table.rows[-1:] or squares[-1] is None:
         return _from_f_tests(table, function)
     rows = [
-        (term, count, total)
+        (term, count or 0, total or 0)
         for term, count, total in zip(table.rows, df, squares)
-        if count and total is not None and term != "(Intercept)"
+        if term != "(Intercept)"
     ]
     if not df[-1]:
         raise ComparisonError("The model leaves no residual df, so it has no effect sizes.")
@@ -67,7 +67,7 @@ def _in_table(table: Table, function: str) -> Effects:
         Effect(term, count, own, error_df, mean, own + (n - count) * mean, total, total + mean)
         for term, count, own in terms
     ]
-    return Effects(effects, table.sums_type, is_one_way=len(set(table.rows) - {"(Intercept)"}) == 2)
+    return Effects(effects, table.sums_type, is_one_way=len(effects) == 1)
 
 
 @effects_in.register
@@ -191,7 +191,9 @@ def omega_squared(
 def _effect_sizes(
     measure: str, effects: Effects, partial: bool, ci: float | None, alternative: object
 ) -> EffectSizes:
-    partial = flag("partial", partial) and not effects.is_one_way
+    sums_type, partial = effects.sums_type, flag("partial", partial)
+    if partial and effects.is_one_way:
+        sums_type, partial = None, False
     side = choose("alternative", alternative, get_args(Alternative))
     level = None if ci is None else probability("ci", ci, 0.95)
     if level is None and side != "greater":
@@ -203,7 +205,6 @@ def _effect_sizes(
         share = _share(effect, measure, partial)
         limits = _limits(share, effect, level, side) if level else ()
         rows.append(EffectRow(effect.group, effect.term, share, limits))
-    sums_type = None if effects.is_one_way else effects.sums_type
     return EffectSizes(rows, measure + "_partial" * partial, level, side, sums_type)
 
 
@@ -219,23 +220,23 @@ def _share(effect: Effect, measure: str, partial: bool) -> float:
             "This table does not split up the total variation, so it has only partial shares.",
             "Leave out partial=False, or pass the fit.",
         )
-    return explained / total if total else math.nan
+    return explained / total if total and effect.df else math.nan
 
 
 def _limits(share: float, effect: Effect, level: float, side: str) -> tuple[float, float]:
     """The shares under which an F as large as this share implies would be in the tails."""
-    if not share < 1:
-        return share, share
-    f = share / (1 - share) * effect.error_df / effect.df
     tail = (1 - level) / (2 if side == "two.sided" else 1)
     return (
-        0.0 if side == "less" else _share_with(1 - tail, f, effect.df, effect.error_df),
-        1.0 if side == "greater" else _share_with(tail, f, effect.df, effect.error_df),
+        0.0 if side == "less" else _share_with(1 - tail, share, effect.df, effect.error_df),
+        1.0 if side == "greater" else _share_with(tail, share, effect.df, effect.error_df),
     )
 
 
-def _share_with(below: float, f: float, df: float, error_df: float) -> float:
-    """The share at which F falls below `f` with this chance."""
+def _share_with(below: float, share: float, df: float, error_df: float) -> float:
+    """The share at which F has this chance of falling below the one that `share` implies."""
+    if not share < 1:
+        return share
+    f = share / (1 - share) * error_df / df
     if special.fdtr(df, error_df, f) <= below:
         return 0.0
     if f * df > 1e7:  # the numerator's own noise is then as good as normal

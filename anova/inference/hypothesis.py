@@ -79,7 +79,6 @@ def linearHypothesis(
     _check(rows, right, equations, estimates)
     if isinstance(fit, LeastSquares):
         fit.require_noise()
-        fit.warn_if_perfect()
     f, df, residual_df, p = wald = estimates.wald(rows, right)
     require_variation(wald)
     columns = [Column("Df", Role.DF, (None, df))]

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats
-from ...formulae.errors import FormulaError, RStyleError, plural, quoted, suggestion
-from ...formulae.frame import NewData
+from ...formulae.caller import Caller
+from ...formulae.errors import FormulaError, RStyleError, plural, quoted
+from ...formulae.frame import training_evaluator
 from ...formulae.labels import is_default, lined_up
 from ...formulae.syntax import Brackets, Chain, Name, Node, Number, Unary
 from ...formulae.values import as_floats
 from ..models.capabilities import Parametric
-from .coefficient_code import read_sides
+from .coefficient_code import no_coefficient, read_sides
 
 Hypothesis: TypeAlias = (
     "str | Sequence[str] | Sequence[float] | Sequence[Sequence[float]] | Floats | pd.DataFrame"
@@ -51,7 +52,7 @@ def _equations(text: str, fit: Parametric) -> list[Floats]:
 
 class _Reader:
     def __init__(self, text: str, fit: Parametric) -> None:
-        self.text, self.memory = text, fit.frame.memory
+        self.text = text
         self.names = list(fit.estimates.names)
 
     def linear(self, node: Node) -> Floats:
@@ -78,7 +79,7 @@ class _Reader:
             case _ if any(name.name in self.names for name in node.names):
                 raise self._nonlinear()
             case _:
-                numbers = as_floats(NewData.of_columns({}, 1, self.memory).evaluate(node))
+                numbers = as_floats(training_evaluator(None, Caller()).evaluate(node))
                 row[-1] = numbers.item() if numbers.size == 1 else np.nan
         return row
 
@@ -107,10 +108,7 @@ def _matrix(given: Any, names: list[str]) -> Floats:
         placed = np.zeros((len(rows), len(names)))
         for label, column in zip(given.columns, rows.T):
             if label not in names:
-                raise FormulaError(
-                    f'The model has no coefficient "{label}".',
-                    f"It has {quoted(names)}.{suggestion(str(label), names)}",
-                )
+                raise no_coefficient(str(label), names)
             placed[:, names.index(label)] += column
         return placed
     if rows.ndim > 2 or rows.shape[1] != len(names):

@@ -160,8 +160,6 @@ def _own_rows(result: TableView, level: float | None) -> pd.DataFrame:
 def _means_rows(means: Means, level: float | None) -> pd.DataFrame:
     shown = quantities_of(means, "tidy")
     if level is not None:
-        if level == 0.95:  # the default, which gives way to the level that the means have
-            level = shown.level
         shown = replace(shown, level=level, shows_intervals=True)
     names = {column.label: _BROOM_NAMES.get(column.role, "null.value") for column in shown.columns}
     frame = Means(shown).to_frame()

@@ -67,11 +67,14 @@ class EffectSizes(TableView):
 
     def _cells(self) -> dict[str, list[str]]:
         shares = [f"{r.share:.2e}" if 0 < r.share < 0.01 else f"{r.share:.2f}" for r in self._rows]
-        if not any(row.share % 1 for row in self._rows):
+        if not any(row.share % 1 > 0 for row in self._rows):
             shares = [f"{row.share:.0f}" for row in self._rows]
+        shares = [share.replace("nan", "") for share in shares]
         cells = self._labels() | {self._measure.replace("_partial", " (partial)"): shares}
         if self._level:
-            ends = ["[{:.2f}, {:.2f}]".format(*row.limits) for row in self._rows]
+            ends = [
+                "[{:.2f}, {:.2f}]".format(*row.limits).replace("nan", "    ") for row in self._rows
+            ]
             cells[f"{format_number(100 * self._level)}% CI"] = ends
         return cells
 

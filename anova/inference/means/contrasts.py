@@ -13,7 +13,7 @@ import pandas as pd
 from ....formulae.arrays import Ints
 from ....formulae.errors import ComparisonError, RStyleError
 from ....formulae.options import choose, flag
-from ....formulae.values import Numbers, Value, as_labelled, read_number, text
+from ....formulae.values import Value, as_labelled, read_number, text
 from .family import Adjust, Family
 from .result import Means, Quantities, quantities_of
 from .schemes import ONE_WAY, REVERSIBLE, Levels, Method, Scheme, against_control, own_scheme
@@ -144,7 +144,9 @@ def regrid(means: Means) -> Means:
     """
     source = quantities_of(means, "regrid")
     if (back := source.scale.way_back if source.scale else None) is None:
-        raise RStyleError("regrid() needs the means of a transformed response that can be undone.")
+        raise RStyleError(
+            'regrid() needs means of a transformed response, made with type="response".'
+        )
     families = []
     for family in (each.written_out() for each in source.families):
         values = family.each.values
@@ -207,6 +209,9 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
         scale = None
     firsts = np.repeat([rows[0] for _, rows in groups], [len(s.labels) for s in schemes])
     label = "contrast" + "1" * ("contrast" in source.by)
+    held = {name: source.labels[name].take(firsts) for name in source.by}
+    if scale and scale.undone:  # R's tables of ratios have every group as a level
+        held = {name: as_labelled(value) for name, value in held.items()}
     return Quantities(
         [
             family.differences(*s.weights)
@@ -214,8 +219,7 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
             else family.combined(s.weights)
             for (family, _), s in zip(groups, schemes)
         ],
-        {label: text(name for scheme in schemes for name in scheme.labels)}
-        | {name: _as_group(source.labels[name]).take(firsts) for name in source.by},
+        {label: text(name for scheme in schemes for name in scheme.labels)} | held,
         source.by,
         "estimate",
         source.subject,
@@ -226,11 +230,6 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
         shows_intervals=False,
         shows_tests=True,
     )
-
-
-def _as_group(value: Value) -> Value:
-    """R's contrasts turn TRUE and FALSE into levels, and leave numbers alone."""
-    return as_labelled(value) if isinstance(value, Numbers) and value.kind == "logical" else value
 
 
 def _scheme(levels: Levels, method: object, ref: object, reverse: bool) -> Scheme:

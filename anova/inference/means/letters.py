@@ -111,7 +111,10 @@ def _symbols(given: object) -> list[str]:
 def _not_different(differences: Family, adjust: Adjust, alpha: float) -> Mask:
     assert differences.pairs is not None
     alike = np.zeros((len(differences.rows),) * 2, bool)
-    alike[differences.pairs] = ~(differences.p_values(adjust) < alpha)
+    p = differences.p_values(adjust)
+    if np.isnan(p[differences.known]).any():
+        raise ComparisonError("The fit leaves no noise to test against, so there are no letters.")
+    alike[differences.pairs] = ~(p < alpha)
     return alike | alike.T
 
 

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ....formulae.errors import RStyleError
 from ....formulae.evaluate import r_name
 from ....formulae.syntax import Call, Chain, Name, Node, Number
+from ....formulae.values import Numbers
+from ...display.numbers import format_signif
 from ...models.capabilities import FittedModel
-from ..transformation import Transformation
+from ..transformation import Step, Transformation
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Scale:
         if not (name or undone) or isinstance(response, Name):
             return None
         back = Transformation.of(fit, partly=True)
+        if name == "scale" and (standardised := _standardised(fit)):
+            name, back = standardised
         if not undone:
             return cls(str(name), back if back.steps else None, undone)
         if back.steps:
@@ -39,6 +45,18 @@ class Scale:
                 "Leave it out, for results on the scale on which the model was fitted.",
             )
         return None
+
+
+def _standardised(fit: FittedModel) -> tuple[str, Transformation] | None:
+    """The name of scale(y), with the centre and the spread that it used, and the way back."""
+    label, scaled = fit.tree.operands[0].children[0].label, fit.frame.response
+    if not isinstance(column := fit.frame.columns.get(label), Numbers) or not np.ptp(scaled):
+        return None
+    spread = float(np.ptp(column.values) / np.ptp(scaled))
+    centre = float(np.mean(column.values - spread * scaled))
+    step = Step(lambda v: centre + spread * v, lambda v: np.full(np.shape(v), spread))
+    name = f"scale({format_signif(centre, 3)}, {format_signif(spread, 3)})"
+    return name, Transformation(label, (step,))
 
 
 def _name_in_r(response: Node) -> str | None:

@@ -136,6 +136,6 @@ def _setting(grid: ReferenceGrid, label: str, given: object) -> Value:
         or value.is_moment != usual.is_moment
         or np.isinf(value.values).any()
     ):
-        kind = "dates or times" if usual.is_moment else "finite numbers"
+        kind = "dates or times, from pd.to_datetime()," if usual.is_moment else "finite numbers"
         raise DataError(f"at must give {kind} for {name}: got {given!r}.")
     return value
