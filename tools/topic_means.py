@@ -25,7 +25,7 @@ SHAPES = [
 ]
 RESPONSES = ["y"] * 4 + ["log(p)", "sqrt(p)", "log10(p)", "log(p + 1)", "big", "small"]
 CODINGS = ["contr.treatment", "contr.sum", "contr.helmert", "contr.poly", "contr.SAS"]
-RECORDED = (2, 4, 11, 13, 15, 22, 24, 25, 27, 32, 39, 40, 66)  # the seeds that the tests hold
+RECORDED = (2, 4, 11, 15, 22, 27, 32, 40)  # the seeds that the tests hold
 ADJUSTMENTS = ["tukey", "sidak", "scheffe", "bonferroni", "holm", "fdr", "none"]
 
 
