@@ -1,9 +1,9 @@
 """Run rstyle beside its peers, check that the answers agree, and print Markdown tables.
 
     pip install ".[benchmark]"
-    python benchmarks/run.py [fits] [everyday] [curves] [structure]
+    python benchmarks/run.py [fits] [everyday] [inference] [curves] [structure]
 
-It needs Rscript, linked to OpenBLAS, with the packages car and jsonlite.
+It needs Rscript, linked to OpenBLAS, with the packages car, emmeans, sandwich and jsonlite.
 """
 
 import argparse
@@ -15,9 +15,16 @@ from importlib.metadata import version
 import curves
 import everyday
 import fits
+import inference
 import structure
 
-PARTS = {"fits": fits, "everyday": everyday, "curves": curves, "structure": structure}
+PARTS = {
+    "fits": fits,
+    "everyday": everyday,
+    "inference": inference,
+    "curves": curves,
+    "structure": structure,
+}
 LIBRARIES = "numpy", "scipy", "pandas", "patsy", "statsmodels", "pyfixest", "lmfit"
 
 

@@ -113,7 +113,8 @@ def _check_is_covariance(matrix: Floats) -> None:
             return
     raise RStyleError(
         "vcov is not a covariance matrix: it must be symmetric, with no missing value, and give "
-        "no combination of the coefficients a negative variance."
+        "no combination of the coefficients a negative variance.",
+        "For crossed clusters, pass fix=True to vcovCL().",
     )
 
 
