@@ -16,16 +16,19 @@ summed <- function(fit) {
   eval(bquote(update(fit, contrasts = .(codings))))
 }
 
-# Dunnett's p-values by mvtnorm, far more precisely than emmeans asks for them.
+# Dunnett's p-values for up to three contrasts, from mvtnorm's exact chance below each corner.
 integrated <- function(contrasts) {
   table <- summary(contrasts, adjust = "none")
   known <- !is.na(table$t.ratio)
   p <- table$p.value
   if (sum(known) < 2) return(p)
   r <- cov2cor(vcov(contrasts)[known, known])
-  rule <- mvtnorm::GenzBretz(maxpts = 1e6, abseps = 1e-7)
+  signs <- as.matrix(expand.grid(rep(list(c(1, -1)), nrow(r))))
+  below <- function(upper) {
+    mvtnorm::pmvt(rep(-Inf, nrow(r)), upper, df = table$df[known][1], corr = r, algorithm = mvtnorm::TVPACK(1e-12))
+  }
   p[known] <- sapply(abs(table$t.ratio[known]), function(t) {
-    1 - mvtnorm::pmvt(rep(-t, nrow(r)), rep(t, nrow(r)), df = table$df[known][1], corr = r, algorithm = rule)
+    1 - sum(apply(signs, 1, function(corner) prod(corner) * below(unname(corner) * t)))
   })
   p
 }

@@ -5,6 +5,7 @@ script, this records R's answers to a few draws for the tests.
 """
 
 import json
+import re
 from decimal import Decimal, InvalidOperation
 from itertools import zip_longest
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 from draws import random_frame
 from questions import ask_r, ask_rstyle, describe, question
+from scipy import stats
 
 from rstyle.anova import hatvalues, update
 
@@ -204,8 +206,16 @@ def known_cause(position, draw, answers, verdicts, data):
         and theirs.count("nonEst") == len(result["df"])
     ):
         return "with nothing estimable, R names its columns for z tests"
-    if "scheffe" in code and "nonEst" in text and theirs.count("nonEst") == text.count("nonEst"):
-        return "Scheffé's rank counts only what is estimable"
+    if "scheffe" in code and _rank_is_too_high(theirs, text, result):
+        return "Scheffé's rank counts only what is estimable, and no rounding error"
+    if (
+        code.startswith("cld(")
+        and detail.startswith("text")
+        and _letter_sets(theirs) == _letter_sets(text)
+    ):
+        return "the same sets of means, lettered in another order"
+    if "_squared(" in code and _limits_are_exact(code, draw["fit"], answer, result, data):
+        return "effectsize finds its limits only roughly"
     if (
         "A * B * C" in code
         and "rep" in text.split()
@@ -215,6 +225,47 @@ def known_cause(position, draw, answers, verdicts, data):
     if detail.startswith("text") and _same_as_printed(theirs, text):
         return "the last printed digit, with the numbers the same"
     return None
+
+
+def _rank_is_too_high(theirs, ours, result):
+    """Whether R's rank is not that of the contrasts, while their estimates and errors agree."""
+    ranks = [re.search(r"with rank (\d+)|varying rank", text) for text in (theirs, ours)]
+    if not all(ranks) or (ranks[0][0] == ranks[1][0] and "nonEst" not in ours):
+        return False
+    first, last = (text.partition("\n\nP value")[0].split("\n") for text in (theirs, ours))
+    spare = 2 if "lower.CL" in result.to_frame() else 1
+    return all(
+        a.split()[:-spare] == b.split()[:-spare] for a, b in zip(first, last) if a[:1] == " "
+    )
+
+
+def _limits_are_exact(code, fit, answer, result, data):
+    """Whether the shares are R's, and scipy's noncentral F has the stated chance at our limits."""
+    frame = result.to_frame().set_index("Parameter")
+    theirs = np.array([float(v.replace("NA", "nan")) for v in answer["numbers"]["values"]])
+    if not np.allclose(theirs[: len(frame)], frame.iloc[:, 0], 1e-7, 1e-12, equal_nan=True):
+        return False
+    df = ask_rstyle(f"{'Anova' if 'Anova(' in code else 'anova'}({fit})", data)[0]["Df"]
+    for term, (share, _, *limits) in frame.dropna().iterrows():
+        f = share / (1 - share) * df.iloc[-1] / df[term]
+        for limit, chance in zip(limits, (0.95, 0.05)):  # of one side at 95%, or two at 90%
+            if limit < 1:
+                found = stats.ncf.cdf(f, df[term], df.iloc[-1], df.iloc[-1] * limit / (1 - limit))
+                if found > chance + 1e-7 or (limit and found < chance - 1e-7):
+                    return False
+    return not np.allclose(theirs, frame.to_numpy().ravel("F"), 0, 1e-9, equal_nan=True)
+
+
+def _letter_sets(text):
+    """Each group's lines without their letters, and which lines share each letter."""
+    found = []
+    for part in text.split("\n\n"):
+        start = max(line.find(".group") for line in part.split("\n"))
+        rows = [line for line in part.split("\n") if line[:1] == " " or start < 0]
+        marks = [line[start:] for line in rows[1:]] if start > 0 else []
+        sets = sorted([letter in mark for mark in marks] for letter in set("".join(marks)) - {" "})
+        found.append(([line[:start] if start > 0 else line for line in rows], sets))
+    return found
 
 
 def _words(lines):

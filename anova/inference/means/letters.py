@@ -8,7 +8,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....formulae.arrays import Mask
 from ....formulae.errors import ComparisonError, RStyleError
 from ....formulae.options import flag, probability
 from .contrasts import contrasts_of, regrouped
@@ -16,6 +15,8 @@ from .family import Adjust, Family
 from .result import Letters as LetterColumn
 from .result import Means, quantities_of
 from .specs import Names
+
+_MOST_SETS = 500
 
 
 def cld(
@@ -80,12 +81,9 @@ def cld(
     tests = contrasts_of(source, "pairwise", None, False).adjusted_by(adjust)
     compared, marks = iter(tests.families), []
     for family in source.families:
-        alike = np.diag(family.known)
-        if len(family) > 1:
-            alike |= _not_different(next(compared), tests.adjust, alpha) & np.outer(
-                *[family.known] * 2
-            )
-        marks += _marks(_sets(alike), symbols)
+        different = _different(next(compared), tests.adjust, alpha) if len(family) > 1 else []
+        everyone = sum(1 << at for at in np.flatnonzero(family.known).tolist())
+        marks += _marks(_sets(everyone, different), len(family), symbols)
     width = max(map(len, marks))
     letters = LetterColumn([f" {m:{width}}" for m in marks], alpha, tests.footer())
     method = source.adjust if adjust is None else tests.adjust
@@ -108,47 +106,45 @@ def _symbols(given: object) -> list[str]:
     return symbols
 
 
-def _not_different(differences: Family, adjust: Adjust, alpha: float) -> Mask:
+def _different(differences: Family, adjust: Adjust, alpha: float) -> list[tuple[int, int]]:
     assert differences.pairs is not None
-    alike = np.zeros((len(differences.rows),) * 2, bool)
     p = differences.p_values(adjust)
     if np.isnan(p[differences.known]).any():
         raise ComparisonError("The fit leaves no noise to test against, so there are no letters.")
-    alike[differences.pairs] = ~(p < alpha)
-    return alike | alike.T
+    first, second = (at[p < alpha].tolist() for at in differences.pairs)
+    return list(zip(first, second))
 
 
-def _sets(alike: Mask) -> list[Mask]:
-    """Sets of means, all alike within each, such that every alike pair is in one of them.
+def _sets(everyone: int, different: Sequence[tuple[int, int]]) -> list[int]:
+    """The largest sets of means in which no two differ, each with a bit for every mean.
 
-    Each pair that no set holds yet starts a new one, which takes in every mean that it can.
+    This is Piepho's (2004) method: a set that holds a differing pair is split into one without
+    each of the two, and a set that lies within another is dropped.
     """
-    sets, uncovered = [], alike.copy()
-    for first in range(len(alike)):
-        while uncovered[first].any():
-            members, candidates = (
-                np.zeros(len(alike), bool),
-                alike[first] & alike[uncovered[first].argmax()],
+    sets = [everyone]
+    for first, second in different:
+        pair, split = 1 << first | 1 << second, []
+        whole = [members for members in sets if members & pair != pair]
+        for members in sets:
+            if members & pair != pair:
+                split.append(members)
+                continue
+            halves = (members ^ 1 << second, members ^ 1 << first)
+            split += [half for half in halves if all(half & other != half for other in whole)]
+        if len(sets := split) > _MOST_SETS:
+            raise ComparisonError(
+                "The differences are too tangled to show as letters.", "Read them from pairs()."
             )
-            while (free := candidates & ~members).any():
-                members[free.argmax()] = True
-                candidates &= alike[free.argmax()]
-            uncovered[np.ix_(members, members)] = False
-            sets.append(members)
-    times = sum((np.outer(members, members) for members in sets), np.zeros(alike.shape, int))
-    needed = []
-    for members in sets:  # a later set can make an earlier one needless
-        if (times[np.ix_(members, members)] > 1).all():
-            times[np.ix_(members, members)] -= 1
-        else:
-            needed.append(members)
-    return sorted(needed, key=lambda members: np.flatnonzero(members).tolist()) or [alike[0]]
+    return sorted(sets, key=lambda members: members & -members)  # by the first mean in each
 
 
-def _marks(sets: Sequence[Mask], symbols: Sequence[str]) -> list[str]:
+def _marks(sets: Sequence[int], count: int, symbols: Sequence[str]) -> list[str]:
     if len(sets) > len(symbols):
         raise ComparisonError(
             f"The means need {len(sets)} letters, and there are {len(symbols)}.",
             "Give more in Letters=, or read the comparisons from pairs().",
         )
-    return ["".join(s if held else " " for s, held in zip(symbols, row)) for row in zip(*sets)]
+    return [
+        "".join(symbol if members >> at & 1 else " " for symbol, members in zip(symbols, sets))
+        for at in range(count)
+    ]

@@ -116,12 +116,14 @@ class Quantities:
             return []
         method = for_intervals(self.adjust) if of_intervals else self.adjust
         lead, unit = ("Conf-level", "estimates") if of_intervals else ("P value", "tests")
-        size, *others = {f.size(method) for f in self.families}
+        size, *others = {family.size(method) for family in self.families}
+        # R gives no size either if there are several groups, and something is not estimable.
+        varies = others or (self.families[1:] and not all(f.known.all() for f in self.families))
         if method == "tukey":
-            extent = "varying family sizes" if others else f"comparing a family of {size} estimates"
+            extent = "varying family sizes" if varies else f"comparing a family of {size} estimates"
         else:
-            extent = f"varying numbers of {unit}" if others else f"{size} {unit}"
-        rank = "varying rank" if others else f"rank {size}"
+            extent = f"varying numbers of {unit}" if varies else f"{size} {unit}"
+        rank = "varying rank" if varies else f"rank {size}"
         phrase = f"with {rank}" if method == "scheffe" else f"for {extent}"
         return [f"{lead} adjustment: {method} method {phrase}"]
 
