@@ -214,6 +214,10 @@ def known_cause(position, draw, answers, verdicts, data):
         and _letter_sets(theirs) == _letter_sets(text)
     ):
         return "the same sets of means, lettered in another order"
+    if code.startswith(("vcov", "NeweyWest")) and hatvalues(fit).max() > 1 - 1e-10:
+        recorded = np.array(answer["numbers"]["values"], float)
+        if np.allclose(recorded, result.to_numpy().ravel(), 1e-6, 1e-11 * np.abs(recorded).max()):
+            return "a row of leverage 1 leaves a variance of 0, but for rounding error"
     if "_squared(" in code and _limits_are_exact(code, draw["fit"], answer, result, data):
         return "effectsize finds its limits only roughly"
     if (

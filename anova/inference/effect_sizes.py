@@ -244,12 +244,11 @@ def _share_with(below: float, share: float, df: float, error_df: float) -> float
         noncentrality = f * df * float(special.chdtri(steadiness, below)) / steadiness
         return noncentrality / (noncentrality + error_df)
     from scipy.optimize import brentq
+    from scipy.stats import ncf  # special.ncfdtr loses digits in older versions of scipy
 
     def miss(noncentrality: float) -> float:
-        """scipy gives NaN for a chance that underflows."""
-        chance = float(special.ncfdtr(df, error_df, noncentrality, f))
-        return (0 if math.isnan(chance) else chance) - below
+        return float(ncf.cdf(f, df, error_df, noncentrality)) - below
 
     most = 2 * (math.sqrt(f * df * special.chdtri(error_df, below / 2) / error_df) + 8) ** 2
-    found = float(brentq(miss, 0, most, rtol=1e-10))
+    found = float(brentq(miss, 1e-300, most, rtol=1e-10))
     return found / (found + error_df)
