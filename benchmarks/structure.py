@@ -38,15 +38,18 @@ def series(rows):
 def beside_r(name, frame, work, job, rscript):
     ours, answer = seconds(work)
     (theirs,) = in_r(frame, [{"setup": "library(nlme)", **job}], rscript)
+    answer = answer if isinstance(answer, float) else answer["g", "F value"]
     check_agreement(name, answer, theirs["check"], "R")
     return name, duration(ours), duration(theirs["seconds"]), f"{theirs['seconds'] / ours:.0f}x"
 
 
 def small_rows(rscript):
     d = measures(400)
-    job = {"work": f"summary(aov({STRATA}, d))", "check": "result[[1]][[1]][1, 4]"}
-    name = "`summary` with `Error()`, 400 subjects by 6"
-    yield beside_r(name, d, lambda: summary(aov(STRATA, d))["g", "F value"], job, rscript)
+    for error in ("Error(subject/time)", "Error(subject)"):
+        formula = f"y ~ g * time + {error}"
+        job = {"work": f"summary(aov({formula}, d))", "check": "result[[1]][[1]][1, 4]"}
+        name = f"`summary` with `{error}`, 400 subjects by 6"
+        yield beside_r(name, d, lambda f=formula: summary(aov(f, d)), job, rscript)
     d = series(1000)
     for name, options in ERRORS.items():
         arguments = ", ".join(f"{option} = {code}" for option, code in options.items())
