@@ -60,7 +60,7 @@ class CodedTerm:
 
     @cached_property
     def width(self) -> int:
-        return math.prod(len(part.suffixes) for part in self.parts)
+        return math.prod([len(part.suffixes) for part in self.parts])
 
     @cached_property
     def key(self) -> frozenset[tuple[str, int]]:
@@ -77,6 +77,8 @@ class CodedTerm:
 
     def columns(self) -> list[tuple[int, ...]]:
         """Which column of each part goes into each column. The first part varies fastest."""
+        if self.width == 1:
+            return [(0,) * len(self.parts)]
         ranges = [range(len(part.suffixes)) for part in reversed(self.parts)]
         return [choice[::-1] for choice in product(*ranges)]
 
@@ -193,27 +195,28 @@ class Coder:
         plans: list[_Plan] = [((), ())] if intercept else []
         earlier: set[frozenset[str]] = {frozenset()}
         has_constant = intercept
+        factors = {label for label, shape in self.shapes.items() if shape.levels}
         for term in terms:
             whole, every_level = frozenset(term), []
-            for label in term:
-                if self.shapes[label].levels:
-                    rest = whole - {label}
-                    covered = rest in earlier or any(rest < other for other in earlier)
-                    # With no intercept, the first factor stands in for it.
-                    if not (covered and has_constant):
-                        every_level.append(label)
-                    has_constant = True
+            for label in filter(factors.__contains__, term):
+                rest = whole - {label}
+                covered = rest in earlier or any(rest < other for other in earlier)
+                # With no intercept, the first factor stands in for it.
+                if not (covered and has_constant):
+                    every_level.append(label)
+                has_constant = True
             earlier.add(whole)
             plans.append((term, tuple(every_level)))
         if new := [plan for plan in plans if plan not in self._coded]:
             self._check_size(plans)
             for term, full in new:
-                parts = tuple(self._part(label, label in full) for label in term)
-                self._coded[term, full] = CodedTerm(parts)
+                parts = [self._parts.get((v, v in full)) or self._part(v, v in full) for v in term]
+                self._coded[term, full] = CodedTerm(tuple(parts))
         return tuple(self._coded[plan] for plan in plans)
 
     def _check_size(self, plans: list[_Plan]) -> None:
-        widths = [math.prod(self.shapes[v].width(v in full) for v in term) for term, full in plans]
+        own = {v: (shape.width(False), shape.width(True)) for v, shape in self.shapes.items()}
+        widths = [math.prod([own[v][v in full] for v in term]) for term, full in plans]
         if sum(widths) > limits.DESIGN_COLUMNS:
             widest = ":".join(plans[widths.index(max(widths))][0])
             raise DataError(
@@ -223,11 +226,10 @@ class Coder:
             )
 
     def _part(self, label: str, every_level: bool) -> Part:
-        if (label, every_level) not in self._parts:
-            levels, rule, suffixes = self.shapes[label]
-            part = Part(label, suffixes, None)
-            if levels:
-                contrast = indicators(levels) if every_level else rule.apply(levels, label)
-                part = Part(label, contrast.names, contrast.matrix)
-            self._parts[label, every_level] = part
-        return self._parts[label, every_level]
+        levels, rule, suffixes = self.shapes[label]
+        part = Part(label, suffixes, None)
+        if levels:
+            contrast = indicators(levels) if every_level else rule.apply(levels, label)
+            part = Part(label, contrast.names, contrast.matrix)
+        self._parts[label, every_level] = part
+        return part

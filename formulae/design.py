@@ -12,12 +12,11 @@ rows and columns X has. Working on those, and not on X, is what makes large fits
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from . import limits
 from .arrays import Floats, Ints, Rows
@@ -26,9 +25,8 @@ from .errors import DataError
 from .layout import Layout, Product
 from .patsy_bridge import build_matrix
 from .values import Factor, Numbers, Value, as_floats, match_levels, same_values
+from .window import ENTRIES, MOST_ENTRIES, Window, stretches
 
-_WINDOW_ENTRIES = 2**19  # a few megabytes, so that a window stays in the processor's cache
-_WIDEST_WINDOW_ENTRIES = 2**23
 _SMALL_ENTRIES = 2**13
 _OTHER = " (in the other design)"  # no label can end so
 
@@ -103,11 +101,15 @@ class Design:
 
     def product_values(self, rows: Rows, out: Floats) -> None:
         """Write the products for some rows into the first columns of `out`."""
+        made: dict[Product, Floats] = {}
         for position, product in enumerate(self.products):
-            target = out[:, position]
+            target = made[product] = out[:, position]
             if not product:
                 target.fill(1)
-            for order, (label, column) in enumerate(product):
+            first = 0
+            if len(product) > 2 and product[:-1] in made:  # a:b:c is a:b, times c
+                target[:], first = made[product[:-1]], len(product) - 1
+            for order, (label, column) in enumerate(product[first:], first):
                 numbers = as_floats(self.values[label])
                 numbers = numbers if numbers.ndim == 1 else numbers[:, column]
                 if order:
@@ -122,7 +124,7 @@ class Design:
         width = len(self.products) + 1
         cells = self.layout.cell_count
         # With many cells, a window must be long for each cell to have several rows in it.
-        entries = min(max(_WINDOW_ENTRIES, 16 * cells * width**2), _WIDEST_WINDOW_ENTRIES)
+        entries = min(max(ENTRIES, 16 * cells * width**2), MOST_ENTRIES)
         step = max(min(entries // width, max(2**15, 64 * cells * width)), 1)
         for start in range(0, self.length, step):
             yield Window(self, slice(start, min(start + step, self.length)))
@@ -143,13 +145,21 @@ class Design:
         starts = np.searchsorted(self.product_of[order], np.arange(len(self.products)))
         for window in self.windows() if self.width else ():
             slopes = np.empty((len(self.products), window.cell_count))
-            for cells in _stretches(window.cell_count, self.width):
+            for cells in stretches(window.cell_count, self.width):
                 weighted = window.coding(cells) * coefficients
                 slopes[:, cells] = np.add.reduceat(weighted[:, order], starts, axis=1).T
             total = result[window.rows]
             for values, slope in zip(window.product_values().T, slopes):
                 total += values * (slope[0] if (slope == slope[0]).all() else slope[window.cell])
         return result
+
+    def squared_lengths(self, linear: Callable[[Floats], Floats]) -> Floats:
+        """The squared length of each row of `linear(X)`, for a linear function of each row."""
+        squares = np.empty(self.length)
+        for window in self.windows():
+            for rows, image in window.images(linear):
+                squares[window.rows][rows] = np.einsum("ij,ij->i", image, image)
+        return squares
 
     def matrix(self) -> Floats:
         """The whole of X, as patsy builds it."""
@@ -219,63 +229,3 @@ def _spread_over_size(times: Floats, label: str) -> float:
             "Use a column of elapsed time, as in (t - t.min()).dt.total_seconds().",
         )
     return share
-
-
-def _stretches(length: int, width: int) -> Iterator[slice]:
-    step = max(_WINDOW_ENTRIES // max(width, 1), 512)
-    for start in range(0, length, step):
-        yield slice(start, min(start + step, length))
-
-
-class Window:
-    """A stretch of rows, with the cell of each."""
-
-    def __init__(self, design: Design, rows: slice) -> None:
-        self.design = design
-        self.rows = rows
-        self.length: int = rows.stop - rows.start
-        self.cell: Ints = np.zeros(self.length, np.intp)
-        self.cell_count = 1
-        self._levels: dict[str, Ints] = {}  # each factor's level in each cell
-        for label, factor in design.factors.items():
-            level_count = len(factor.levels)
-            self.cell = self.cell * level_count + factor.codes[rows]
-            self.cell_count *= level_count
-            if design.layout.every_coding is None:
-                self._keep_occupied_cells(label, level_count)
-
-    def _keep_occupied_cells(self, newest: str, level_count: int) -> None:
-        """There are too many possible cells to code them all, so number only those that occur."""
-        self.cell, occupied = pd.factorize(self.cell)
-        before, level = np.divmod(occupied, level_count)
-        self._levels = {label: levels[before] for label, levels in self._levels.items()}
-        self._levels[newest] = level
-        self.cell_count = len(occupied)
-
-    def coding(self, cells: Rows) -> Floats:
-        layout = self.design.layout
-        if layout.every_coding is not None:
-            return layout.every_coding[cells]
-        return layout.coding({label: levels[cells] for label, levels in self._levels.items()})
-
-    def product_values(self, order: Ints | None = None, spare: int = 0) -> Floats:
-        """The products for each row, in `order` if given, and `spare` more columns to fill."""
-        out = np.empty((self.length, len(self.design.products) + spare), order="F")
-        self.design.product_values(self.rows if order is None else order + self.rows.start, out)
-        return out
-
-    def expand(self, products: Floats, cell: Ints) -> Iterator[tuple[slice, Floats]]:
-        """Rows of products as blocks of design rows. Spare columns are carried along."""
-        design = self.design
-        source = np.concatenate(
-            [design.product_of, np.arange(len(design.products), products.shape[1])]
-        )
-        few_cells = self.cell_count * design.width <= _WIDEST_WINDOW_ENTRIES // 4
-        every_coding = self.coding(slice(None)).T if few_cells else None
-        for rows in _stretches(len(cell), design.width):
-            block = products[rows].T[source]
-            if every_coding is None:
-                block[: design.width] *= self.coding(cell[rows]).T
-            elif self.cell_count > 1:
-                block[: design.width] *= every_coding.take(cell[rows], axis=1)
-            yield rows, block.T

@@ -31,11 +31,11 @@ class Layout:
         self.term_columns: list[range] = []
         for term in terms:
             self.term_columns.append(range(len(product_of), len(product_of) + term.width))
-            numeric = [
-                (at, part.variable) for at, part in enumerate(term.parts) if part.coding is None
-            ]
+            numeric = sorted(
+                (part.variable, at) for at, part in enumerate(term.parts) if part.coding is None
+            )
             for choice in term.columns():
-                product = tuple(sorted((label, choice[at]) for at, label in numeric))
+                product = tuple([(label, choice[at]) for label, at in numeric])
                 product_of.append(numbering.setdefault(product, len(numbering)))
         self.products = list(numbering)
         self.product_of: Ints = np.array(product_of, np.intp)  # for each design column
@@ -51,6 +51,8 @@ class Layout:
 
     def coding(self, levels: Mapping[str, Ints]) -> Floats:
         """One row of constants for each cell, given each factor's level in each cell."""
+        if not levels:
+            return np.ones((1, len(self.product_of)))
         return build_matrix(self.terms, levels, {}, max(map(len, levels.values()), default=1))
 
 

@@ -26,14 +26,18 @@ def q_blocks(fit: LeastSquares) -> Iterator[tuple[slice, Floats]]:
 
 
 def leverages(fit: LeastSquares) -> Floats:
-    leverage = np.zeros(len(fit.frame))
+    leverage = fit.unweighted_leverages()
+    if fit.frame.weights is not None:
+        leverage *= fit.frame.weights
+    if leverage.max() <= _HIGH_LEVERAGE:
+        return leverage
+    # 1 - h now needs the last digits of h, so Q is made orthogonal a second time.
+    is_high, overlaps, high = leverage > _HIGH_LEVERAGE, np.zeros((fit.rank, fit.rank)), []
     for rows, q in q_blocks(fit):
-        leverage[rows] = np.einsum("ij,ij->i", q, q)
-    if leverage.max() > _HIGH_LEVERAGE:
-        # 1 - h then needs the last digits of h, so Q is made orthogonal a second time.
-        correction = np.linalg.inv(sum(q.T @ q for _, q in q_blocks(fit)))
-        for rows, q in q_blocks(fit):
-            leverage[rows] = np.einsum("ij,ij->i", q @ correction, q)
+        overlaps += q.T @ q
+        high.append(q[is_high[rows]])
+    q = np.vstack(high)
+    leverage[is_high] = np.einsum("ij,ji->i", q, np.linalg.solve(overlaps, q.T))
     return np.where(leverage > _FULL_LEVERAGE, 1, leverage)
 
 

@@ -13,6 +13,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ...formulae.arrays import Floats, Ints
+from ...formulae.design import Design
 from ...formulae.errors import DataError, RStyleError, listing, plural, warn
 from ...formulae.frame import ModelFrame, NewData
 from ...formulae.model import Model
@@ -187,8 +188,10 @@ class PredictsFromDesign(HasDesign, HasFittedValues):
     def predicted_with_errors(self, new: NewData | None) -> Combinations:
         if new is not None:
             return self._on_new_rows(new, with_errors=True)
-        found = self.estimates.of_blocks(block for _, block in self.model.design.blocks())
-        return Combinations(self.fitted, found.std_errors, self.df_residual)
+        return Combinations(self.fitted, self._errors(self.model.design), self.df_residual)
+
+    def _errors(self, design: Design) -> Floats:
+        return np.sqrt(design.squared_lengths(self.estimates.spread))
 
     @np.errstate(invalid="ignore")  # an infinite predictor gives NaN, as in R
     def _on_new_rows(self, new: NewData, with_errors: bool) -> Combinations:
@@ -197,11 +200,11 @@ class PredictsFromDesign(HasDesign, HasFittedValues):
         values, errors = np.full((2, len(new)), np.nan)
         values[rows] = design.times(estimates.values_or_0) + (0 if offset is None else offset)
         if with_errors:
-            errors[rows] = estimates.of_blocks(block for _, block in design.blocks()).std_errors
+            errors[rows] = self._errors(design)
         if len(aliased) and len(rows):
             known = np.concatenate([estimates.estimable(block) for _, block in design.blocks()])
             if len(lost := rows[~known]):
-                values[lost] = np.nan
+                values[lost] = errors[lost] = np.nan
                 warn(
                     f"The fit cannot estimate {plural(len(lost), 'new row')} "
                     f"({listing(new.labels[lost], 5)}), so the prediction is NaN: it would depend "

@@ -51,6 +51,11 @@ class LeastSquares(Parametric, HasFittedValues, HasLikelihood, Comparable):
     def slopes(self) -> Iterator[tuple[slice, Floats]]:
         """Each fitted value's slope in each coefficient, by blocks of rows: for `lm`, X itself."""
 
+    def unweighted_leverages(self) -> Floats:
+        """The squared length of each row of X R^-1."""
+        images = (self.solution.rotate(block, overwrite=True) for _, block in self.slopes())
+        return np.concatenate([np.einsum("ij,ij->i", image, image) for image in images])
+
     @cached_property
     def estimates(self) -> Estimates:
         noise = math.nan if self.has_nothing_to_explain else self.sigma

@@ -26,7 +26,7 @@ _ROUNDING = 1000 * EPSILON
 class Solution:
     """For p columns, of which `rank` are kept."""
 
-    triangle: Floats  # (p + 1, p + 1): of all the columns and the response
+    triangle: Floats  # (at most p + 1, p + 1): of all the columns and the response
     lengths: Floats  # (p,): of each column
     kept: Ints  # (rank,)
     rotated: Floats  # (rank, p + 1): every column, and the response, in the kept columns' basis
@@ -123,13 +123,13 @@ def solve(
 
 
 def _solve(triangle: Floats, tol: float | Floats, observations: int) -> Solution:
-    width = len(triangle) - 1
+    width = triangle.shape[1] - 1
     lengths = np.hypot.reduce(triangle[:, :width], axis=0)
     remainders = np.abs(triangle.diagonal()[:width])
     if width <= observations and (remainders > tol * lengths).all():
         kept, work = np.arange(width), triangle
     else:
-        kept, work = _pass_over_aliased(triangle, tol * lengths, observations, remainders)
+        kept, work, remainders = _pass_over_aliased(triangle, tol * lengths, observations)
     left = work[len(kept) :, -1]
     rss = float(left @ left) if len(kept) < observations else 0.0
     return Solution(triangle, lengths, kept, work[: len(kept)], remainders, rss)
@@ -148,16 +148,20 @@ def solve_columns(
 
 
 def _pass_over_aliased(
-    triangle: Floats, thresholds: Floats, most: int, remainders: Floats
-) -> tuple[Ints, Floats]:
-    """Restore the triangular shape round the aliased columns, and fill in `remainders`."""
-    work = np.array(triangle, order="C")
+    triangle: Floats, thresholds: Floats, most: int
+) -> tuple[Ints, Floats, Floats]:
+    """The kept columns, the triangle restored round the others, and every column's remainder."""
+    work, remainders = np.array(triangle, order="C"), np.empty(len(thresholds))
     kept: list[int] = []
     for column, threshold in enumerate(thresholds):
+        if len(kept) == most:  # there is no room for another
+            remainders[column:] = np.hypot.reduce(work[most:, column:-1], axis=0, initial=0)
+            work[most:, column:-1] = 0
+            break
         # Each column passed over so far has left one more entry below the diagonal.
         tail = work[len(kept) : column + 1, column]
         remainders[column] = np.hypot.reduce(tail, initial=0)
-        if remainders[column] <= threshold or len(kept) == most:
+        if remainders[column] <= threshold:
             tail[:] = 0
             continue
         if len(tail) > 1:
@@ -167,4 +171,4 @@ def _pass_over_aliased(
             rest -= np.outer(scale * reflector, np.einsum("i,ij", reflector, rest))
             tail[0], tail[1:] = top, 0
         kept.append(column)
-    return np.array(kept, np.intp), work
+    return np.array(kept, np.intp), work, remainders

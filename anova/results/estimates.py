@@ -94,10 +94,6 @@ class Estimates:
         """The combination of the coefficients in each row."""
         return self._described(rows @ self.values_or_0, self.spread(rows), self.estimable(rows))
 
-    def of_blocks(self, blocks: Iterable[Floats]) -> Combinations:
-        """The same, for more rows than are worth holding at once."""
-        return self._joined([self.of(block) for block in blocks])
-
     def of_differences(self, rows: Floats, first: Ints, second: Ints) -> Combinations:
         """`rows[first] - rows[second]`, for pairs that can far outnumber the rows."""
         sizes = np.abs(rows)

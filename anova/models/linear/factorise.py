@@ -11,7 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....formulae.arrays import Floats, Ints
-from ....formulae.design import Design, Window
+from ....formulae.design import Design
+from ....formulae.window import Window
 from ...numerics.triangle import shrink_cells, triangle_of_blocks, triangle_of_matrix
 
 _NOT_WORTH_SHRINKING = 8_000  # entries of X
@@ -19,7 +20,14 @@ _NOT_WORTH_SHRINKING = 8_000  # entries of X
 
 def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float = 0.0) -> Floats:
     """The upper triangle R of [X, y - centre], with rows scaled by the roots of their weights."""
-    return triangle_of_blocks(_shrunk_blocks(design, y, weights, centre), design.width + 1)
+    if design.length >= design.width:
+        return triangle_of_blocks(_shrunk_blocks(design, y, weights, centre), design.width + 1)
+    rows = np.column_stack([np.vstack([block for _, block in design.blocks()]), y - centre])
+    if weights is not None:
+        rows *= np.sqrt(weights)[:, None]
+    triangle = np.zeros((design.width + 1, design.width + 1))
+    triangle[: len(rows)] = np.linalg.qr(rows, mode="r")
+    return triangle
 
 
 def _shrunk_blocks(
@@ -45,7 +53,6 @@ def _order_by_cell(window: Window) -> Ints | None:
     """The order that brings each cell's rows together, or None where that would not pay."""
     if window.cell_count == 1 or window.length * window.design.width < _NOT_WORTH_SHRINKING:
         return None
-    if window.length < window.cell_count * (len(window.design.products) + 1):
+    if window.length < window.cell_count * (len(window.design.layout.products) + 1):
         return None
-    # numpy sorts small integer types by radix, in linear time.
-    return window.cell.astype(np.min_scalar_type(window.cell_count)).argsort(kind="stable")
+    return window.order_by_cell()

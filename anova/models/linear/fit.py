@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -80,14 +81,14 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
         return type(self)(Model.of(terms, frame, origin.contrasts), origin, self.tol)
 
     def factorise(self, design: Design) -> Floats:
-        """The triangle of a design and this fit's response."""
+        """The triangle of a design and this fit's response, less the rows that must be 0."""
         # With an intercept, a shift in y moves only the first effect. Fitting y less its mean
         # saves the digits that a large mean would cancel.
         y, weights = self.target, self.frame.weights
         centre = _mean(y, weights) if self.model.terms.intercept else 0.0
         triangle = triangle_of(design, y, weights, centre)
         triangle[0, -1] += centre * triangle[0, 0]
-        return triangle
+        return triangle[: design.length] if design.length < design.width else triangle
 
     @property
     def solution(self) -> Solution:
@@ -118,6 +119,9 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
 
     def slopes(self) -> Iterator[tuple[slice, Floats]]:
         return self.model.design.blocks()
+
+    def unweighted_leverages(self) -> Floats:
+        return self.model.design.squared_lengths(partial(self.solution.rotate, overwrite=True))
 
     def log_determinant(self) -> float:
         return float(np.log(np.abs(self.solution.r.diagonal())).sum())
