@@ -233,7 +233,7 @@ def known_cause(position, draw, answers, verdicts, data):
 
 def _rank_is_too_high(theirs, ours, result):
     """Whether R's rank is not that of the contrasts, while their estimates and errors agree."""
-    ranks = [re.search(r"with rank (\d+)|varying rank", text) for text in (theirs, ours)]
+    ranks = [re.search(r"with rank \S+|varying rank", text) for text in (theirs, ours)]
     if not all(ranks) or (ranks[0][0] == ranks[1][0] and "nonEst" not in ours):
         return False
     first, last = (text.partition("\n\nP value")[0].split("\n") for text in (theirs, ours))

@@ -82,7 +82,8 @@ def _cells(column: Column, lost: Sequence[bool], digits: int) -> list[str]:
         case Role.STATISTIC:
             return [_fixed(t, 3) for t in values]
         case Role.P_VALUE | Role.ADJUSTED_P:
-            return ["<0.0001" if p is not None and p < 1e-4 else _fixed(p, 4) for p in values]
+            known = [None if p is None or math.isnan(p) else p for p in values]
+            return ["<0.0001" if p is not None and p < 1e-4 else _fixed(p, 4) for p in known]
     return format_numbers(values, digits)
 
 
