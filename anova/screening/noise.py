@@ -27,6 +27,7 @@ _PLAINLY_WORSE = 6.0  # a law that is so far behind on a sample needs no larger 
 _SAMPLE_POINTS, _LEAST_SAMPLE = (1500, 10_000, 60_000), 30
 _MANY = 20  # series: enough to tell one kind of law from another
 _ALIKE = 0.2  # laws whose weights differ by less than this share give the same test
+_SLIGHT = 0.02  # for each series: weak effects alone can gain a law this much deviance
 _CLEAR, _ROUNDS = 0.005, 4
 
 
@@ -44,7 +45,7 @@ class _Sample:
         """A quick look that spares most screens the other laws. None if it cannot tell."""
         laws = [CONSTANT, Law(_FLOORS[0]), Law(_FLOORS[0], 2, self._typical_size())]
         deviances = self._deviances(laws, [tangent.weights(laws) for tangent in self.full])
-        lead = deviances[1:].min() - deviances[0]
+        lead = deviances[1:].min() - deviances[0] + _SLIGHT * len(self.residual_df)
         return None if abs(lead) < _PLAINLY_WORSE else bool(lead > 0)
 
     def _typical_size(self) -> float:
