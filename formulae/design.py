@@ -130,7 +130,21 @@ class Design:
             yield Window(self, slice(start, min(start + step, self.length)))
 
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
-        """X itself, a block of rows at a time."""
+        """X itself, a block of rows at a time. The caller may overwrite the blocks."""
+        if self.is_small:
+            return iter([(slice(0, self.length), self._small_matrix.copy(order="F"))])
+        return self._blocks()
+
+    @property
+    def is_small(self) -> bool:
+        """Whether X is quicker to keep than to work round."""
+        return 0 < self.length * self.width <= _SMALL_ENTRIES
+
+    @cached_property
+    def _small_matrix(self) -> Floats:
+        return np.concatenate([block for _, block in self._blocks()])
+
+    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         for window in self.windows():
             start = window.rows.start
             for rows, block in window.expand(window.product_values(), window.cell):
@@ -138,8 +152,8 @@ class Design:
 
     def times(self, coefficients: Floats) -> Floats:
         """X @ coefficients, without forming X."""
-        if 0 < self.length * self.width <= _SMALL_ENTRIES:
-            return np.concatenate([block @ coefficients for _, block in self.blocks()])
+        if self.is_small:
+            return self._small_matrix @ coefficients
         result = np.zeros(self.length)
         order = np.argsort(self.product_of, kind="stable")
         starts = np.searchsorted(self.product_of[order], np.arange(len(self.products)))
@@ -155,6 +169,9 @@ class Design:
 
     def squared_lengths(self, linear: Callable[[Floats], Floats]) -> Floats:
         """The squared length of each row of `linear(X)`, for a linear function of each row."""
+        if self.is_small:
+            image = linear(self._small_matrix.copy(order="F"))
+            return np.asarray(np.einsum("ij,ij->i", image, image))
         squares = np.empty(self.length)
         for window in self.windows():
             for rows, image in window.images(linear):

@@ -7,10 +7,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...formulae.arrays import Floats
-from ...formulae.coding import CodedTerm, Part
-from ...formulae.design import Design
-from ...formulae.layout import Layout
-from ...formulae.values import Matrix
 from ..models.linear.factorise import triangle_of
 from ..models.linear.fit import LinearModel
 from ..models.linear.sequential import Gain
@@ -18,15 +14,7 @@ from ..numerics.distributions import f_test
 from ..numerics.solve import solve
 from ..numerics.triangle import triangle_of_matrix
 
-_ADDED = "(added columns)"  # no formula can give a variable this label
 _ALIASED = 1e-7
-
-
-def with_columns(design: Design, columns: Floats) -> Design:
-    names = tuple(map(str, range(columns.shape[1])))
-    added = CodedTerm((Part(_ADDED, names, None),))
-    values = {**design.values, _ADDED: Matrix(np.asfortranarray(columns), names)}
-    return Design(Layout((*design.terms, added)), values, design.length)
 
 
 class Extension:
@@ -34,8 +22,8 @@ class Extension:
 
     def __init__(self, fit: LinearModel, columns: Floats) -> None:
         self.fit, width = fit, fit.model.design.width
-        design = with_columns(fit.model.design, columns)
-        joint = triangle_of(design, fit.residuals, fit.frame.weights)
+        carried = np.column_stack([columns, fit.residuals])
+        joint = triangle_of(fit.model.design, carried, fit.frame.weights)
         self.lengths = np.hypot.reduce(joint[:, width:-1], axis=0)
         if fit.rank < width:
             joint = triangle_of_matrix(joint[:, [*fit.solution.kept, *range(width, len(joint))]])

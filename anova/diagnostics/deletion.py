@@ -203,7 +203,7 @@ class InfluenceMeasures(TableView):
             hat > 3 * rank / (rank + df),
         ]
         self._large = deletions.table(np.column_stack(large), columns)
-        self._starred: list[bool] = self._large.any(axis=1).tolist()
+        self._starred = [any(row) for row in np.column_stack(large).tolist()]
         self._call = fit.origin.text()
 
     @property

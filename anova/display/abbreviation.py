@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Which characters go, and whether only from the end of a word. No word loses its first.
 _ROUNDS = (
@@ -25,6 +26,7 @@ def abbreviated(names: Sequence[str], length: int = 4) -> list[str]:
     return short
 
 
+@lru_cache(maxsize=1024)
 def _shortened(name: str, length: int) -> str:
     letters = list(name.strip())
     for droppable, only_last in _ROUNDS:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,14 @@ from ..display.numbers import Values
 
 
 def labels(names: Iterable[object]) -> pd.Index[Any]:
-    """An index of text. Naming the dtype saves pandas most of the work of making it."""
+    """An index of text. pandas copies one far faster than it makes one, so short ones are kept."""
+    names = tuple(names)
+    is_short = len(names) <= 50 and all(type(name) is str for name in names)
+    return own_copy(_kept_labels(names)) if is_short else pd.Index(list(names), dtype="str")
+
+
+@lru_cache(maxsize=256)
+def _kept_labels(names: tuple[str, ...]) -> pd.Index[Any]:
     return pd.Index(list(names), dtype="str")
 
 

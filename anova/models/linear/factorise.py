@@ -15,17 +15,25 @@ from ....formulae.design import Design
 from ....formulae.window import Window
 from ...numerics.triangle import shrink_cells, triangle_of_blocks, triangle_of_matrix
 
-_NOT_WORTH_SHRINKING = 8_000  # entries of X
-
 
 def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float = 0.0) -> Floats:
-    """The upper triangle R of [X, y - centre], with rows scaled by the roots of their weights."""
-    if design.length >= design.width:
-        return triangle_of_blocks(_shrunk_blocks(design, y, weights, centre), design.width + 1)
-    rows = np.column_stack([np.vstack([block for _, block in design.blocks()]), y - centre])
+    """The upper triangle R of [X, y - centre], with rows scaled by the roots of their weights.
+
+    `y` may have several columns.
+    """
+    y = y[:, None] if y.ndim == 1 else y
+    width = design.width + y.shape[1]
+    if design.length >= design.width and not design.is_small:
+        return triangle_of_blocks(_shrunk_blocks(design, y, weights, centre), width)
+    rows = np.empty((design.length, width), order="F")
+    for stretch, block in design.blocks():
+        rows[stretch, : design.width] = block
+    rows[:, design.width :] = y - centre
     if weights is not None:
         rows *= np.sqrt(weights)[:, None]
-    triangle = np.zeros((design.width + 1, design.width + 1))
+    if design.length >= design.width:
+        return triangle_of_matrix(rows)
+    triangle = np.zeros((width, width))  # with so few rows, most of it stays 0
     triangle[: len(rows)] = np.linalg.qr(rows, mode="r")
     return triangle
 
@@ -34,10 +42,10 @@ def _shrunk_blocks(
     design: Design, y: Floats, weights: Floats | None, centre: float
 ) -> Iterator[Floats]:
     for window in design.windows():
-        order = _order_by_cell(window)
+        order = _order_by_cell(window, y.shape[1])
         rows = window.rows if order is None else order + window.rows.start
-        products = window.product_values(order, spare=1)
-        np.subtract(y[rows], centre, out=products[:, -1])
+        products = window.product_values(order, spare=y.shape[1])
+        np.subtract(y[rows], centre, out=products[:, -y.shape[1] :])
         if weights is not None:
             products *= np.sqrt(weights[rows])[:, None]
         cell = window.cell
@@ -49,10 +57,10 @@ def _shrunk_blocks(
             yield block
 
 
-def _order_by_cell(window: Window) -> Ints | None:
+def _order_by_cell(window: Window, spare: int) -> Ints | None:
     """The order that brings each cell's rows together, or None where that would not pay."""
-    if window.cell_count == 1 or window.length * window.design.width < _NOT_WORTH_SHRINKING:
-        return None
-    if window.length < window.cell_count * (len(window.design.layout.products) + 1):
+    if window.cell_count == 1 or window.length < window.cell_count * (
+        len(window.design.layout.products) + spare
+    ):
         return None
     return window.order_by_cell()
