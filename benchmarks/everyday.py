@@ -1,79 +1,26 @@
 """The other things that users call, beside R, on small and large data with text and weights."""
 
-import contextlib
 import copy
-import io
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import check_agreement, duration, in_r, print_table, seconds
+from calls import FITS, MAIN, MODEL, OTHERS, OURS_ALONE
+from measure import check_agreement, duration, in_r, peak_bytes, print_table, ratio, seconds
 
 import rstyle.anova
 from rstyle.anova.models.fit import inside
+from rstyle.anova.models.linear.fit import LinearModel
 from rstyle.datasets import read_csv
 
-MODEL = "y ~ log(u) + x * site + kind"
-CURVE = "v ~ top * u/(half + u)"
-# The work in Python, then in R, then a number to check from each result. `m` is a fresh copy of the
-# weighted fit each time, so that nothing it has computed is used twice.
-JOBS = [
-    (f'lm("{MODEL}", d, weights="w")', f"lm({MODEL}, d, weights = w)", "deviance(result)", None),
-    (
-        'lm("y ~ poly(x, 3) + ns(u, 4)", d)',
-        "lm(y ~ poly(x, 3) + ns(u, 4), d)",
-        "deviance(result)",
-        None,
-    ),
-    (
-        'lm("y ~ x + site + kind + batch", d)',
-        "lm(y ~ x + site + kind + batch, d)",
-        "deviance(result)",
-        None,
-    ),
-    ("shown(m)", "shown(m)", "deviance(result)", None),
-    ("shown(summary(m))", "shown(summary(m))", "result.sigma", "result$sigma"),
-    ("shown(anova(m))", "shown(anova(m))", 'result["F value"].iloc[0]', "result[1, 4]"),
-    ("anova(small, m)", "anova(small, m)", 'result["F"][2]', "result$F[2]"),
-    ("predict(m, d)", "predict(m, d)", "result.sum()", "sum(result)"),
-    (
-        'predict(m, d, interval="confidence")',
-        'predict(m, d, interval = "confidence")',
-        "result.lwr.sum()",
-        "sum(result[, 2])",
-    ),
-    ("confint(m)", "confint(m)", "result.iloc[1, 0]", "result[2, 1]"),
-    ("hatvalues(m)", "hatvalues(m)", "result.max()", "max(result)"),
-    ("rstudent(m)", "rstudent(m)", "result.max()", "max(result)"),
-    ("cooks_distance(m)", "cooks.distance(m)", "result.max()", "max(result)"),
-    ("vif(m)", "suppressMessages(vif(m))", "result.iloc[1, 0]", "result[2, 1]"),
-    ('drop1(m, test="F")', 'drop1(m, test = "F")', 'result["RSS"].iloc[1]', "result$RSS[2]"),
-    (
-        'add1(m, "~ . + v + x:kind")',
-        "add1(m, ~ . + v + x:kind)",
-        'result["RSS"].iloc[1]',
-        "result$RSS[2]",
-    ),
-    ("step(m, trace=0)", "step(m, trace = 0)", "deviance(result)", None),
-    ("Anova(m)", "Anova(m)", 'result["Sum Sq"].iloc[1]', "result[2, 1]"),
-    (
-        'TukeyHSD(aov("y ~ site", d))',
-        "TukeyHSD(aov(y ~ site, d))",
-        'result["diff"].iloc[0]',
-        "result$site[1, 1]",
-    ),
-    (
-        f'nls("{CURVE}", d, dict(top=5, half=1))',
-        f"nls({CURVE}, d, list(top = 5, half = 1))",
-        "deviance(result)",
-        None,
-    ),
-    ("confint(curve)", "suppressMessages(confint(curve))", "result.iloc[0, 0]", "result[1, 1]"),
-    ("read_csv(path)", "read.csv(path)", "result.y.sum()", "sum(result$y)"),
-]
+PACKAGES = "broom", "emmeans", "lmtest", "sandwich"
+LARGE = 300_000
 
 
 def simulate(rows, seed=1):
@@ -84,7 +31,8 @@ def simulate(rows, seed=1):
     d["w"] = rng.uniform(0.5, 2, rows)
     d["y"] = d["x"] / 10 + np.log(d["u"]) + (d["site"] == "site 1") + rng.normal(size=rows)
     d["v"] = 8 * d["u"] / (2 + d["u"]) + rng.normal(0, 0.3, rows)
-    return d.round(5)
+    d["side"] = np.where(rng.random(rows) < 0.5, "left", "right")
+    return d.assign(y=d["y"] + 10).round(5)
 
 
 def shown(result):
@@ -98,33 +46,73 @@ def fresh(fit):
 
     def again():
         new = copy.copy(original)
-        new._solution = copy.copy(original.solution)
+        if isinstance(new, LinearModel):
+            new._solution = copy.copy(original.solution)
         return rstyle.anova.Fit(new)
 
     return again
 
 
-def timings(rows, rscript, folder):
-    d, path = simulate(rows), Path(folder, "data.csv").as_posix()
+def prepared(rows, folder):
+    """The data, the R code that makes the fits, and a function that turns code into work."""
+    d, path = simulate(rows), Path(folder, f"{rows}.csv").as_posix()
     d.to_csv(path, index=False)
     names = {**vars(rstyle.anova), "d": d, "path": path, "shown": shown, "read_csv": read_csv}
-    new_fit = fresh(rstyle.anova.lm(MODEL, d, weights="w"))
-    names["small"] = rstyle.anova.lm("y ~ log(u) + x", d, weights="w")
-    names["curve"] = rstyle.anova.nls(CURVE, d, {"top": 5, "half": 1})
-    setup = (
-        f"m <- lm({MODEL}, d, weights = w); small <- lm(y ~ log(u) + x, d, weights = w); path <- "
-        f'"{path}"; '
-        f"curve <- nls({CURVE}, d, list(top = 5, half = 1))"
-    )
-    jobs = [{"setup": "", "work": r, "check": r_check or check} for _, r, check, r_check in JOBS]
+    makers = {f"new_{name}": fresh(eval(code, names)) for name, (code, _) in FITS.items()}
+    setup = [f"library({package})" for package in PACKAGES] + [f'path <- "{path}"']
+    setup += [f"{name} <- {code}" for name, (_, code) in FITS.items()]
+
+    def work(code):
+        # A fit is copied for each call, so that nothing it has computed is used twice.
+        code = re.sub(rf"(?<=[( ])({'|'.join(FITS)})(?=[,)])", r"new_\1()", code)
+        return eval(f"lambda: {code}", names | makers)
+
+    return d, "; ".join(setup), work
+
+
+def beside_r(calls, rows, rscript, folder):
+    """Our time and R's for each call."""
+    d, setup, work = prepared(rows, folder)
+    jobs = [
+        {"setup": "", "work": call.r, "check": f"(\\(r) {call.r_check})(result)"} for call in calls
+    ]
     jobs[0]["setup"] = setup
-    for (code, _, check, _), r in zip(JOBS, in_r(d, jobs, rscript)):
-        work = eval(f"lambda m: {code}", names)
-        ours, result = seconds(lambda work=work: work(new_fit()))
+    for call, r in zip(calls, in_r(d, jobs, rscript)):
+        ours, result = seconds(work(call.python))
         # R's profile intervals are interpolated, so they are good to only a few digits.
-        tolerance = 1e-3 if "curve" in code else 1e-6
-        check_agreement(code, eval(check, names | {"result": result}), r["check"], "R", tolerance)
-        yield duration(ours), f"{r['seconds'] / ours:.1f}x"
+        tolerance = 1e-3 if "curve" in call.python else 1e-6
+        answer = eval(call.check, {**vars(rstyle.anova), "r": result})
+        check_agreement(call.python, answer, r["check"], "R", tolerance)
+        yield ours, r["seconds"]
+
+
+def growth_rows(folder):
+    """The calls whose time or memory grows most when the rows grow tenfold."""
+    few, many = (prepared(rows, folder)[2] for rows in (LARGE // 10, LARGE))
+    codes = [call.python for call in MAIN + OTHERS] + OURS_ALONE
+    times = {code: seconds(many(code), 3)[0] / seconds(few(code), 3)[0] for code in codes}
+    sizes = {code: peak_bytes(many(code)) / peak_bytes(few(code)) for code in codes}
+    for name, factors in (("Time", times), ("Peak memory", sizes)):
+        worst = sorted(factors, key=factors.get)[:-4:-1]
+        listed = ", ".join(f"`{code}` {factors[code]:.1f}" for code in worst)
+        yield name, f"{statistics.median(factors.values()):.1f}", listed
+
+
+def print_calls(rscript, folder):
+    def cells(times):
+        return duration(times[0]), ratio(times[1] / times[0])
+
+    small = list(beside_r(MAIN + OTHERS, 60, rscript, folder))
+    large = beside_r(MAIN, LARGE, rscript, folder)
+    rows = ((f"`{c.python}`", *cells(a), *cells(b)) for c, a, b in zip(MAIN, small, large))
+    print_table("Everyday calls", ("Work", "60 rows", "vs R", f"{LARGE:,} rows", "vs R"), rows)
+    rows = ((f"`{c.python}`", *cells(a)) for c, a in zip(OTHERS, small[len(MAIN) :]))
+    print_table("The other calls", ("Work", "60 rows", "vs R"), rows)
+    ratios = [r / ours for ours, r in small]
+    print(
+        f"\nOn 60 rows, the geometric mean of the {len(ratios)} ratios is "
+        f"{statistics.geometric_mean(ratios):.1f}x, and {sum(r < 1 for r in ratios)} are under 1x."
+    )
 
 
 def start_up_rows(rscript, folder):
@@ -157,13 +145,9 @@ def start_up_rows(rscript, folder):
 
 def run(rscript):
     with tempfile.TemporaryDirectory() as folder:
-        with contextlib.redirect_stderr(io.StringIO()):
-            small, large = (list(timings(rows, rscript, folder)) for rows in (60, 300_000))
-        labels = [f"`{job[0]}`" for job in JOBS]
-        rows = ((label, *a, *b) for label, a, b in zip(labels, small, large))
-        print_table("Everyday calls", ("Work", "60 rows", "vs R", "300,000 rows", "vs R"), rows)
-        print_table(
-            "Start-up and the command line",
-            ("Work", "rstyle", "Beside", "Ratio"),
-            start_up_rows(rscript, folder),
-        )
+        warnings.simplefilter("ignore", rstyle.anova.ModelWarning)
+        print_calls(rscript, folder)
+        header = "Ten times the rows multiplies", "Median", "Most"
+        print_table("Growth of every call", header, growth_rows(folder))
+        header = "Work", "rstyle", "Beside", "Ratio"
+        print_table("Start-up and the command line", header, start_up_rows(rscript, folder))

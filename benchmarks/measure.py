@@ -63,6 +63,10 @@ def duration(value):
     return f"{value:.3g} s" if value >= 1 else f"{1000 * value:.3g} ms"
 
 
+def ratio(value):
+    return f"{value:,.{0 if value >= 10 else 1 if value >= 0.1 else 2}f}x"
+
+
 def print_table(title, header, rows):
     print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
     for row in rows:

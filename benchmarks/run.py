@@ -1,9 +1,10 @@
 """Run rstyle beside its peers, check that the answers agree, and print Markdown tables.
 
     pip install ".[benchmark]"
-    python benchmarks/run.py [fits] [everyday] [inference] [curves] [structure]
+    python benchmarks/run.py [fits] [everyday] [curves] [structure]
 
-It needs Rscript, linked to OpenBLAS, with the packages car, emmeans, sandwich and jsonlite.
+It needs Rscript, linked to OpenBLAS, with the packages broom, car, effectsize, emmeans, jsonlite,
+lmtest, multcomp, multcompView, sandwich and tseries.
 """
 
 import argparse
@@ -15,13 +16,11 @@ from importlib.metadata import version
 import curves
 import everyday
 import fits
-import inference
 import structure
 
 PARTS = {
     "fits": fits,
     "everyday": everyday,
-    "inference": inference,
     "curves": curves,
     "structure": structure,
 }

@@ -24,7 +24,7 @@ elapsed <- function(work, calls) {
   as.double(Sys.time() - start, units = "secs") / calls
 }
 
-results <- lapply(request$jobs, function(job) {
+results <- suppressMessages(lapply(request$jobs, function(job) {
   eval(parse(text = job$setup), globalenv())
   work <- eval(parse(text = paste("function() {", job$work, "}")), globalenv())
   before <- sum(gc(reset = TRUE)[, 2])
@@ -36,5 +36,5 @@ results <- lapply(request$jobs, function(job) {
   calls <- max(1, floor(0.2 / once))
   times <- if (once > 1) c(once, replicate(2, elapsed(work, 1))) else replicate(5, elapsed(work, calls))
   list(seconds = median(times), bytes = megabytes * 2^20, check = eval(parse(text = job$check)))
-})
+}))
 cat(toJSON(results, auto_unbox = TRUE, digits = NA))
