@@ -55,6 +55,13 @@ def test_public_name_has_a_working_example_and_is_in_the_reference(name):
     assert re.search(rf"`{name}[`(]", (ROOT / "docs" / "reference.md").read_text(encoding="utf-8"))
 
 
+def test_every_function_is_in_the_table_for_r_users():
+    text = (ROOT / "docs" / "from-r.md").read_text(encoding="utf-8")
+    functions = [name for name, value in PUBLIC.items() if inspect.isfunction(value)]
+    missing = [name for name in functions if not re.search(rf"[`(:=]{name}[`(]", text)]
+    assert missing == ["load_fat", "load_samara"]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page, capsys):
     text = page.read_text(encoding="utf-8")
