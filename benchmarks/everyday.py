@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from calls import FITS, MAIN, MODEL, OTHERS, OURS_ALONE
+from calls import CURVE, FITS, MAIN, MODEL, OTHERS, OURS_ALONE
 from measure import check_agreement, duration, in_r, peak_bytes, print_table, ratio, seconds
 
 import rstyle.anova
@@ -21,6 +21,14 @@ from rstyle.datasets import read_csv
 
 PACKAGES = "broom", "emmeans", "lmtest", "sandwich"
 LARGE = 300_000
+COMMANDS = [
+    (("anova", "y ~ x", MODEL), f"anova(lm(y ~ x, d), lm({MODEL}, d))"),
+    (("nls", CURVE), f"summary(nls({CURVE}, d, list(top = 5, half = 1)))"),
+    (
+        ("check", MODEL),  # beside the nearest tests that R has
+        f"m <- lm({MODEL}, d); lmtest::resettest(m); lmtest::bptest(m); car::outlierTest(m)",
+    ),
+]
 
 
 def simulate(rows, seed=1):
@@ -117,7 +125,7 @@ def print_calls(rscript, folder):
 
 def start_up_rows(rscript, folder):
     def time(*command):
-        return seconds(lambda: subprocess.run(command, check=True, capture_output=True), samples=7)[
+        return seconds(lambda: subprocess.run(command, check=True, capture_output=True), samples=5)[
             0
         ]
 
@@ -133,14 +141,11 @@ def start_up_rows(rscript, folder):
     for rows in (60, 1_000_000):
         path = Path(folder, "cli.csv").as_posix()
         simulate(rows).to_csv(path, index=False)
-        ours = time(command, "anova", path, "y ~ x", MODEL)
-        r = time(rscript, "-e", f'd <- read.csv("{path}"); anova(lm(y ~ x, d), lm({MODEL}, d))')
-        yield (
-            f"`rstyle anova`, {rows:,} rows",
-            duration(ours),
-            f"Rscript: {duration(r)}",
-            f"{r / ours:.1f}x the speed",
-        )
+        for arguments, code in COMMANDS:
+            ours = time(command, arguments[0], path, *arguments[1:])
+            r = time(rscript, "-e", f'd <- read.csv("{path}"); {code}')
+            title, beside = f"`rstyle {arguments[0]}`, {rows:,} rows", f"Rscript: {duration(r)}"
+            yield title, duration(ours), beside, f"{r / ours:.1f}x the speed"
 
 
 def run(rscript):

@@ -1,7 +1,7 @@
 """Run rstyle beside its peers, check that the answers agree, and print Markdown tables.
 
     pip install ".[benchmark]"
-    python benchmarks/run.py [fits] [everyday] [curves] [structure]
+    python benchmarks/run.py [fits] [corners] [everyday] [curves] [structure]
 
 It needs Rscript, linked to OpenBLAS, with the packages broom, car, effectsize, emmeans, jsonlite,
 lmtest, multcomp, multcompView, sandwich and tseries.
@@ -13,6 +13,7 @@ import platform
 import subprocess
 from importlib.metadata import version
 
+import corners
 import curves
 import everyday
 import fits
@@ -20,6 +21,7 @@ import structure
 
 PARTS = {
     "fits": fits,
+    "corners": corners,
     "everyday": everyday,
     "curves": curves,
     "structure": structure,
