@@ -7,7 +7,6 @@ import sys
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
-from numbers import Real
 from types import FrameType
 from typing import Self
 
@@ -169,15 +168,3 @@ def suggestion(word: str, choices: Sequence[str]) -> str:
     by_lower_case = {choice.lower(): choice for choice in choices}
     close = difflib.get_close_matches(word.lower()[:100], by_lower_case, n=1)
     return f' Did you mean "{by_lower_case[close[0]]}"?' if close else ""
-
-
-def check_choice(name: str, value: object, choices: Sequence[object]) -> None:
-    if not any(type(value) is type(choice) and value == choice for choice in choices):
-        raise RStyleError(
-            f"{name} must be {listing(map(repr, choices), last='or')}: got {value!r}."
-        )
-
-
-def check_probability(name: str, value: object, example: float) -> None:
-    if not (isinstance(value, Real) and 0 < float(value) < 1):
-        raise RStyleError(f"{name} must lie between 0 and 1, such as {example}: got {value!r}.")
