@@ -39,6 +39,8 @@ class Header:
         if is_short:
             cure = "If it is a note, delete it. If values are missing, mark each with NA."
         elif all(len(row) == self.width + 1 for row in self.sample.values()):
+            if self.width == 1 and all(cell.isdecimal() for cell in cells[1:]):
+                cure += ' If these are numbers with decimal commas, say decimal=",".'
             cure += " If each line starts with the row's name, say so with row_names=1."
         elif line in self.sample and not any(map(looks_numeric, cells)):
             cure += f" If the table starts on this line, say skip={line - 1}."

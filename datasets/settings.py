@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Real
+from numbers import Integral, Real
 from typing import Self, TypeAlias
 
 from ..formulae.errors import RStyleError
@@ -28,12 +28,22 @@ class Settings:
         cls, header: object, skip: object, na_strings: object, row_names: object, decimal: object
     ) -> Self:
         return cls(
-            None if header is None else flag("header", header),
+            _header(header),
             None if skip is None else whole_number("skip", skip),
             _missing_marks(na_strings),
             _row_names(row_names),
             choose("decimal", decimal, (None, ".", ",")),
         )
+
+
+def _header(given: object) -> bool | None:
+    """pandas takes a line's number here, so its 0 means the opposite of False."""
+    if isinstance(given, Integral) and not isinstance(given, bool):
+        raise RStyleError(
+            f"header must be True or False: got {given}.",
+            "Say header=True if a line names the columns, and skip= for any lines above it.",
+        )
+    return None if given is None else flag("header", given)
 
 
 def _missing_marks(given: object) -> frozenset[str]:

@@ -87,7 +87,7 @@ def read_text(source: FileSource) -> str:
 
     if is_workbook(source):
         raise DataError(f"{name_of(source)} is a workbook, not a text file.", "Use read_excel().")
-    content = read_content(source)
+    content = read_content(source) or ""  # the decoder logs a false complaint about no bytes
     # Text that is decoded already passes through, though the annotation allows only bytes.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])  # type: ignore[arg-type]
     text = decoded.unicode_markup or ""

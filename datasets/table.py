@@ -16,6 +16,7 @@ from .header import Header
 from .settings import Settings
 
 _TOTAL = re.compile(r"(?:(?:grand |overall )?(?:totals?|mean|average)|sum|avg):?", re.I)
+_SUBTOTAL = re.compile(r"sub[- ]?totals?:?", re.I)
 # One of these alone may be a label: SD is also a state.
 _STATISTIC = re.compile(
     r"(?:s\.?[de]\.?m?|(?:st|std|standard)\.? ?(?:dev|deviation|err|error)?\.?|var|variance|cv|"
@@ -51,6 +52,7 @@ def build_table(
     _check_one_table(kept, lines, header)
     for column in kept.values():
         _check_last_rows(column, lines)
+    _warn_of_subtotals(header)
     kept = {at: _narrowed(column, at, header) for at, column in kept.items()}
     index: pd.Index[Any] = pd.RangeIndex(1, len(lines) + 1)
     if settings.row_names:
@@ -133,6 +135,21 @@ def _check_last_rows(column: Column, lines: Ints) -> None:
             "observation.",
             "Delete the summary lines or, if they are observations, rename them.",
         )
+
+
+def _warn_of_subtotals(header: Header) -> None:
+    """Spreadsheets label the sum of group A as "A Total". That could also be a level's name."""
+    above: list[str] = []
+    for line, row in header.sample.items():
+        for cell, before in zip(row, above):
+            names_group = cell.startswith(f"{before} ") and _TOTAL.fullmatch(cell, len(before) + 1)
+            if names_group or _SUBTOTAL.fullmatch(cell):
+                warn(
+                    f'Line {line} has "{cell}", and was read as an observation. If it sums up the '
+                    "lines above it, delete it and the others like it."
+                )
+                return
+        above = row
 
 
 def warn_of_hash_rows(header: Header) -> None:

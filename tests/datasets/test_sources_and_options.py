@@ -154,3 +154,35 @@ def test_choice_of_sheet():
         read_excel(workbook(*sheets), "S9")
     with pytest.raises(DataError, match="as a workbook"):
         read_excel(io.BytesIO(b"x,y\n1,2\n"))
+
+
+@pytest.mark.parametrize("line", [0, 1, 2])
+def test_pandas_header_line_is_not_taken_for_true_or_false(line):
+    with pytest.raises(RStyleError, match=r"header=True.*skip="):
+        read("x,y\n1,2\n3,4\n", header=line)
+
+
+def test_an_empty_file_draws_no_complaint_about_its_encoding(caplog):
+    with pytest.raises(DataError, match="empty"):
+        read_csv(io.BytesIO())
+    assert not caplog.records
+
+
+def test_one_column_of_decimal_commas_is_told_its_option():
+    text = "y\n1,5\n2,5\n3,25\n"
+    with pytest.raises(DataError, match='decimal=","'):
+        read(text)
+    assert read(text, decimal=",").y.tolist() == [1.5, 2.5, 3.25]
+
+
+@pytest.mark.parametrize("label", ["a Total", "a Average", "Subtotal", "sub-total:"])
+def test_subtotals_among_the_rows_get_a_warning(label):
+    with pytest.warns(ModelWarning, match=f'Line 4 has "{label}"'):
+        read(f"g,y\na,2\na,4\n{label},6\nb,9\nb,1\n")
+    with pytest.warns(ModelWarning, match=f'Line 4 has "{label}"'):
+        read_excel(workbook([["g", "y"], ["a", 2], ["a", 4], [label, 6], ["b", 9]]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_level_that_ends_in_total_is_no_subtotal():
+    assert len(read("assay,y\nIron,2\nProtein Total,4\nIron,6\n")) == 3
