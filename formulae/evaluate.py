@@ -15,6 +15,7 @@ import pandas as pd
 
 from .arrays import Ints
 from .columns import to_value
+from .conditions import check_comparison, refuse_unquoted_date
 from .errors import DataError, FormulaError, RStyleError, quoted
 from .functions import FUNCTIONS, State
 from .functions.factors import learnt_factor
@@ -118,6 +119,8 @@ class Evaluator(ABC):
                 value = self.pick(node)
                 return self.remember(node, value, "column" if self.varies(node.inner) else "row")
             case Call():
+                if node.function == "as.Date" and node.arguments:
+                    refuse_unquoted_date(node.arguments[0])
                 function = FUNCTIONS.get(r_name(node.function))
                 return self.remember(node, self.call(node), function.reach if function else "row")
         assert isinstance(node, Chain)
@@ -132,7 +135,10 @@ class Evaluator(ABC):
         numeric = numeric and not any(isinstance(n, String) for n in node.operands)
         value = self.operand(node.operands[0], numeric)
         for operator, operand in node.steps():
-            value = apply_binary(operator, value, self.operand(operand, numeric))
+            other = self.operand(operand, numeric)
+            if operator in COMPARISONS or operator == "%in%":
+                check_comparison(node.operands[0], value, operand, other)
+            value = apply_binary(operator, value, other)
         return value
 
     def operand(self, node: Node, numeric: bool) -> Value:

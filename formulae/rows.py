@@ -13,6 +13,7 @@ from .labels import is_numbered, lined_up
 from .operators import positions
 from .parser import parse
 from .stray_text import check_not_measurement
+from .training import TrainingEvaluator
 from .values import Factor, Numbers, Value, as_vector
 
 _MOST_SPELT_OUT = 30
@@ -35,14 +36,16 @@ def read_weights(weights: Weights, evaluator: Evaluator) -> Numbers:
     return value
 
 
-def subset_rows(subset: Subset, evaluator: Evaluator, length: int) -> Ints:
+def subset_rows(subset: Subset, evaluator: TrainingEvaluator, length: int) -> Ints:
     value = code_or_vector(subset, "subset", evaluator)
     if not (isinstance(value, Numbers) and value.kind == "logical"):
         if not isinstance(subset, str):
             raise DataError(
                 'subset must be a mask of True and False, or R code such as "x > 3" or "-c(7, 18)".'
             )
-        _refuse_measurements(value, length)
+        # The caller's own vector may repeat rows on purpose, as a bootstrap does.
+        is_column = parse(subset).label in (evaluator.table or ())
+        _refuse_measurements(value, length, is_column)
         if "which" not in parse(subset).functions:  # which() can only mean positions
             _refuse_ambiguous_numbers(value, evaluator.index, length)
     picked = positions(value, length)
@@ -51,11 +54,11 @@ def subset_rows(subset: Subset, evaluator: Evaluator, length: int) -> Ints:
     return picked
 
 
-def _refuse_measurements(value: Value, length: int) -> None:
-    """R would take a column of 0 and 1, or of fractions, as row numbers."""
+def _refuse_measurements(value: Value, length: int, is_column: bool) -> None:
+    """R would take a column of 0 and 1, of fractions or of group codes as row numbers."""
     if not (isinstance(value, Numbers) and len(value) == length > 2):
         return
-    if np.isin(value.values, (0, 1)).all() or (value.values % 1 > 0).any():
+    if is_column or np.isin(value.values, (0, 1)).all() or (value.values % 1 > 0).any():
         raise DataError(
             "subset is given a column of numbers, which cannot be meant as row numbers.",
             'Write a condition, such as "keep == 1" or "x > 3".',

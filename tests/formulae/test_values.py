@@ -15,6 +15,7 @@ from pytest import approx
 
 from rstyle.anova import (
     DataError,
+    ModelWarning,
     RStyleError,
     anova,
     augment,
@@ -273,3 +274,36 @@ def test_times_too_close_to_count_from_1970_are_refused(d):
         lm("y ~ t", d)
     elapsed = d.assign(t=(d.t - d.t.min()).dt.total_seconds())
     assert coef(lm("y ~ t", elapsed))["t"] == approx(1.12133e5, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *("day > 2024-03-12", "12/03/2024 <= day", "day > 2024", "day < 20240312"),
+        *("day >= 2024-03", "day %in% c(2024-03-12, 2024-03-13)", "day > as.Date(2024-03-12)"),
+    ],
+)
+def test_a_date_without_quotation_marks_is_not_taken_as_arithmetic(d, code):
+    dated = d.assign(day=pd.date_range("2024-03-09", periods=12))
+    with pytest.raises(RStyleError, match="quotation marks"):
+        lm("y ~ x", dated, subset=code)
+
+
+@pytest.mark.parametrize("code", ['day > "2024-03-12"', "day > 19794", "x + 2020 > 2024"])
+def test_quoted_dates_day_numbers_and_years_held_as_numbers_still_compare(d, code):
+    dated = d.assign(day=pd.date_range("2024-03-09", periods=12))
+    assert nobs(lm("y ~ x", dated, subset=code)) == 8
+
+
+@pytest.mark.parametrize("code", ["a != 'P'", "'p ' != a", "a %in% c('P', 'q')"])
+def test_a_level_in_the_wrong_case_gets_a_warning(d, code):
+    with pytest.warns(ModelWarning, match='Did you mean "p"'):
+        lm("y ~ x", d, subset=code)
+
+
+def test_a_column_of_codes_is_not_row_numbers_but_a_resample_is(d):
+    d = d.set_axis(range(1, 13))
+    with pytest.raises(DataError, match="Write a condition"):
+        lm("y ~ x", d, subset="dose")
+    drawn = d.dose.to_numpy()
+    assert fitted(lm("y ~ x", d, subset="drawn")).index.tolist() == drawn.tolist()
