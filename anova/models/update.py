@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal
+from types import EllipsisType
+from typing import Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,17 +22,19 @@ from .linear.fit import with_contrasts_for
 from .nonlinear.parameters import Bounds, Starts
 from .origin import Origin, names_in
 
+_Given = TypeVar("_Given")
+
 
 def update(
     model: Fit[Summarised],
     formula: str | None = None,
     *,
     data: Data | None = None,
-    subset: Subset | None = None,
-    weights: Weights | None = None,
-    contrasts: Contrasts | None = None,
+    subset: Subset | EllipsisType | None = ...,
+    weights: Weights | EllipsisType | None = ...,
+    contrasts: Contrasts | EllipsisType | None = ...,
     tol: float | None = None,
-    correlation: str | None = None,
+    correlation: str | EllipsisType | None = ...,
     method: Literal["REML", "ML"] | None = None,
     start: Starts | None = None,
     lower: Bounds | None = None,
@@ -44,9 +47,10 @@ def update(
     model : Fit
     formula : str, optional
         The new formula, in which "." stands for that side of the old one.
-    data, subset, weights, contrasts, tol, correlation, method : optional
-        As in the function that made the fit. "NULL" takes away the `correlation` or the `weights`
-        of a `gls` fit.
+    data, tol, method : optional
+        As in the function that made the fit.
+    subset, weights, contrasts, correlation : optional
+        Likewise. None, or R's "NULL", takes the old one away.
     start, lower, upper : dict, optional
         For an `nls` fit. A parameter that they leave out keeps the value that it was given before.
 
@@ -67,38 +71,49 @@ def update(
     'Velocity ~ Load + TreeF'
     """
     fit = require(model, FittedModel, "update")
-    asked = {"tol": tol, "start": start, "lower": lower, "upper": upper}
-    asked |= {"correlation": correlation, "method": method}
-    options = {name: value for name, value in asked.items() if value is not None}
+    subset, weights = _unless_null(subset), _unless_null(weights)
+    contrasts, correlation = _unless_null(contrasts), _unless_null(correlation)
+    asked = {"tol": tol, "method": method, "start": start, "lower": lower, "upper": upper}
+    options: dict[str, object] = {name: value for name, value in asked.items() if value is not None}
+    if correlation is not ...:
+        options["correlation"] = correlation
     if foreign := [name + "=" for name in options if name not in fit.options]:
         raise RStyleError(f"{listing(foreign)} does not apply to {fit.description}. Leave it out.")
     old = fit.origin
     text = old.formula if formula is None else fit.changed_formula(formula)
     typed, inherited_names = _sources_of_names(fit.tree, formula, text)
-    code = {**old.code, **({"correlation": correlation} if isinstance(correlation, str) else {})}
+    code = dict(old.code)
+    if isinstance(correlation, str):
+        code["correlation"] = correlation
+    elif correlation is None:
+        code.pop("correlation", None)
     pairs = (subset, old.subset), (weights, old.weights), (correlation, old.code.get("correlation"))
     for given, before in pairs:
         typed |= names_in([given])
-        inherited_names |= names_in([before] if given is None else [])
+        inherited_names |= names_in([before] if given is ... else [])
     source = old.source_now(data, fit.frame, False, typed, inherited_names)
     new = Origin.of(
         old.function,
         text,
         source,
-        _carried_over(old.subset, fit.frame.data_index, data) if subset is None else subset,
-        _carried_over(old.weights, fit.frame.data_index, data) if weights is None else weights,
-        old.contrasts if contrasts is None else contrasts,
+        _carried_over(old.subset, fit.frame.data_index, data) if subset is ... else subset,
+        _carried_over(old.weights, fit.frame.data_index, data) if weights is ... else weights,
+        old.contrasts if contrasts is ... else contrasts,
         code,
     )
-    inherited = {"subset": subset is None, "weights": weights is None}
+    inherited = {"subset": subset is ..., "weights": weights is ...}
     names = {**new.array_names, **{k: name for k, name in old.array_names.items() if inherited[k]}}
     new = replace(
         new, array_names=names, data_name=old.data_name if data is None else new.data_name
     )
-    if contrasts is None and old.contrasts:
+    if contrasts is ... and old.contrasts:
         table = None if source.data is None else Table(source.data)
         new = with_contrasts_for(model_terms(text, table), new)
     return Fit(fit.refit(new, fit.options | options))
+
+
+def _unless_null(given: _Given) -> _Given | None:
+    return None if isinstance(given, str) and given.strip() == "NULL" else given
 
 
 def _carried_over(given: Weights | None, labels: Labels, data: Data | None) -> Weights | None:
