@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Mapping, Sized
 from functools import cached_property
 from typing import Any
@@ -28,6 +30,16 @@ def is_table(thing: object) -> bool:
     return is_foreign(thing) and hasattr(type(thing), "schema")
 
 
+def _instead_of(data: object) -> str:
+    if not isinstance(data, str | os.PathLike):
+        return (
+            'Name each column, as in {"x": [1, 2]}.' if isinstance(data, list | np.ndarray) else ""
+        )
+    if re.search("~(?![/\\\\])", text := os.fspath(data)):
+        return "The formula comes first, and then the data."
+    return f"To read a file, use read_csv({text!r})."
+
+
 class Table:
     """Named columns of one length, from pandas, polars, Arrow or a dict."""
 
@@ -37,7 +49,7 @@ class Table:
         if not is_table(data):
             raise DataError(
                 f"The data must be a data frame or a dict of columns: got {type(data).__name__}.",
-                f"To read a file, use read_csv({data!r})." if isinstance(data, str) else "",
+                _instead_of(data),
             )
         self._given = data
         self._is_pandas = isinstance(data, pd.DataFrame)

@@ -182,5 +182,10 @@ def _is_data(thing: object) -> bool:
 def no_column(name: str, table: Table | None) -> FormulaError:
     if table is None:
         return FormulaError(f'There is no variable "{name}".', "If it is a column, pass data=.")
+    if table.index is not None and name in table.index.names:
+        return FormulaError(
+            f'"{name}" labels the rows of the data, and is not a column.',
+            "To make it one, use data.reset_index().",
+        )
     cure = suggestion(name, table.names) or f"Its columns are {listing(table.names, 12)}."
     return FormulaError(f'The data has no column "{name}".', cure)

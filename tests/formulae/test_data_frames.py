@@ -109,3 +109,14 @@ def test_repeated_column_name_is_refused_only_if_used(d):
     assert nobs(lm("y ~ x", d)) == 12
     with pytest.raises(DataError, match='2 columns named "w"'):
         lm("y ~ w", d)
+
+
+def test_advice_fits_what_was_passed_as_data(d):
+    with pytest.raises(DataError, match="formula comes first"):
+        lm(d, "y ~ x")
+    with pytest.raises(DataError, match="read_csv"):
+        lm("y ~ x", "~/trial.csv")
+    with pytest.raises(DataError, match="Name each column"):
+        lm("y ~ x", np.ones((3, 2)))
+    with pytest.raises(ValueError, match="reset_index"):
+        lm("y ~ x", d.set_index("x"))
