@@ -9,8 +9,15 @@ from pathlib import Path
 import pandas as pd
 
 from rstyle.anova import Fit, LinearSummary, anova, plot, plot_fits, report, summary
+from rstyle.anova.models.fit import AnyFit
+from rstyle.anova.models.linear.fit import TOLERANCE
 from rstyle.anova.models.linear.lm import lm_on_common_rows
+from rstyle.anova.models.origin import Origin, Source
+from rstyle.anova.models.strata.fit import fitted_by_aov
+from rstyle.formulae.caller import Caller
+from rstyle.formulae.columns import Table
 from rstyle.formulae.errors import RStyleError
+from rstyle.formulae.terms import model_terms
 
 from .subcommands import Commands, Outcome, add_alpha, add_command, add_subset
 
@@ -28,6 +35,7 @@ def add_commands(commands: Commands) -> None:
     table.add_argument("--report", action="store_true", help="write up each comparison")
     add_subset(table)
     add_alpha(table)
+    table.set_defaults(alpha=None)
     one = add_command(
         commands,
         "summary",
@@ -48,6 +56,13 @@ def fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[Fit[LinearSumm
 def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
     if args.report and len(args.formulas) < 2:
         raise RStyleError("--report writes up a comparison, so it needs two formulas or more.")
+    if args.alpha is not None and not args.report:
+        raise RStyleError("--alpha changes nothing in the table.", "Add --report, or leave it out.")
+    if len(args.formulas) == 1 and model_terms(args.formulas[0], Table(data)).error:
+        source = Source(data, Caller())
+        origin = Origin.of("aov", args.formulas[0], source, args.subset, args.weights)
+        strata: AnyFit = Fit(fitted_by_aov(origin, TOLERANCE))
+        return summary(strata), lambda: plot_fits(strata)
     fits = fit_all(args, data)
     parts: list[object] = [anova(*fits)]
     if args.report and len(fits) > 2:
@@ -55,7 +70,8 @@ def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
             "Each report tests two models on their own, so its F may differ from the table's."
         )
     if args.report:
-        parts += [report(*pair, alpha=args.alpha) for pair in pairwise(fits)]
+        alpha = 0.05 if args.alpha is None else args.alpha
+        parts += [report(*pair, alpha=alpha) for pair in pairwise(fits)]
     return "\n\n".join(map(str, parts)), lambda: plot_fits(*fits)
 
 

@@ -10,6 +10,8 @@ _PHRASES = {
     "header=True": "--header",
     "calibrate=False": "--textbook",
     "use read_csv()": "give it a name that ends in .csv, and no --sheet",
+    "Only aov() fits": "Only rstyle anova fits",
+    "Write aov(formula, data), and print its summary().": "Give it this formula alone.",
     ", or use data.dropna()": "",
 }
 # Keywords that only Python has. Advice to pass one is of no use here.
