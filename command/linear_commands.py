@@ -9,14 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from rstyle.anova import Fit, LinearSummary, anova, plot, plot_fits, report, summary
-from rstyle.anova.models.fit import AnyFit
 from rstyle.anova.models.linear.fit import TOLERANCE
 from rstyle.anova.models.linear.lm import lm_on_common_rows
 from rstyle.anova.models.origin import Origin, Source
 from rstyle.anova.models.strata.fit import fitted_by_aov
 from rstyle.formulae.caller import Caller
 from rstyle.formulae.columns import Table
-from rstyle.formulae.errors import RStyleError
+from rstyle.formulae.errors import RStyleError, plural, warn
 from rstyle.formulae.terms import model_terms
 
 from .subcommands import Commands, Outcome, add_alpha, add_command, add_subset
@@ -59,10 +58,7 @@ def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
     if args.alpha is not None and not args.report:
         raise RStyleError("--alpha changes nothing in the table.", "Add --report, or leave it out.")
     if len(args.formulas) == 1 and model_terms(args.formulas[0], Table(data)).error:
-        source = Source(data, Caller())
-        origin = Origin.of("aov", args.formulas[0], source, args.subset, args.weights)
-        strata: AnyFit = Fit(fitted_by_aov(origin, TOLERANCE))
-        return summary(strata), lambda: plot_fits(strata)
+        return _strata(args, data)
     fits = fit_all(args, data)
     parts: list[object] = [anova(*fits)]
     if args.report and len(fits) > 2:
@@ -73,6 +69,14 @@ def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
         alpha = 0.05 if args.alpha is None else args.alpha
         parts += [report(*pair, alpha=alpha) for pair in pairwise(fits)]
     return "\n\n".join(map(str, parts)), lambda: plot_fits(*fits)
+
+
+def _strata(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
+    origin = Origin.of("aov", args.formulas[0], Source(data, Caller()), args.subset, args.weights)
+    model = fitted_by_aov(origin, TOLERANCE)
+    if model.frame.omitted:
+        warn(f"{plural(model.frame.omitted, 'row')} dropped, for missing values.")
+    return model.summary(), lambda: plot_fits(Fit(model))
 
 
 def _summary(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:

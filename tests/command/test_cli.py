@@ -209,3 +209,8 @@ def test_a_split_plot_gets_its_strata(run):
     assert (status, "Error: B:V" in out, "1.485" in out, "37.686" in out) == (0, True, True, True)
     status, _, err = run("summary", "oats", "Y ~ N * V + Error(B/V)")
     assert (status, "Only rstyle anova fits" in err, "aov(" in err) == (1, True, False)
+
+
+def test_strata_say_how_many_rows_were_dropped(run):
+    status, _, err = run("anova", "oats", 'ifelse(B == "I", NA, Y) ~ N * V + Error(B/V)')
+    assert (status, err) == (0, "Note: 12 rows dropped, for missing values.\n")
