@@ -20,6 +20,7 @@ from rstyle.anova.models.linear.fit import LinearModel
 from rstyle.datasets import read_csv
 
 PACKAGES = "broom", "emmeans", "lmtest", "sandwich"
+PUBLIC = {name: getattr(rstyle.anova, name) for name in rstyle.anova.__all__}
 LARGE = 300_000
 COMMANDS = [
     (("anova", "y ~ x", MODEL), f"anova(lm(y ~ x, d), lm({MODEL}, d))"),
@@ -65,7 +66,7 @@ def prepared(rows, folder):
     """The data, the R code that makes the fits, and a function that turns code into work."""
     d, path = simulate(rows), Path(folder, f"{rows}.csv").as_posix()
     d.to_csv(path, index=False)
-    names = {**vars(rstyle.anova), "d": d, "path": path, "shown": shown, "read_csv": read_csv}
+    names = {**PUBLIC, "d": d, "path": path, "shown": shown, "read_csv": read_csv}
     makers = {f"new_{name}": fresh(eval(code, names)) for name, (code, _) in FITS.items()}
     setup = [f"library({package})" for package in PACKAGES] + [f'path <- "{path}"']
     setup += [f"{name} <- {code}" for name, (_, code) in FITS.items()]
@@ -89,7 +90,7 @@ def beside_r(calls, rows, rscript, folder):
         ours, result = seconds(work(call.python))
         # R's profile intervals are interpolated, so they are good to only a few digits.
         tolerance = 1e-3 if "curve" in call.python else 1e-6
-        answer = eval(call.check, {**vars(rstyle.anova), "r": result})
+        answer = eval(call.check, {**PUBLIC, "r": result})
         check_agreement(call.python, answer, r["check"], "R", tolerance)
         yield ours, r["seconds"]
 
@@ -130,13 +131,10 @@ def start_up_rows(rscript, folder):
         ]
 
     base = time(sys.executable, "-c", "import pandas, patsy, scipy.linalg, scipy.special")
-    ours = time(sys.executable, "-c", "import rstyle.anova")
-    yield (
-        "`import rstyle.anova`",
-        duration(ours),
-        f"its four libraries: {duration(base)}",
-        f"{ours / base:.2f}x the time",
-    )
+    for names in ("lm, anova, summary", "*"):
+        ours = time(sys.executable, "-c", code := f"from rstyle.anova import {names}")
+        beside = f"its four libraries: {duration(base)}"
+        yield f"`{code}`", duration(ours), beside, f"{ours / base:.2f}x the time"
     command = Path(sys.executable).with_name("rstyle")
     for rows in (60, 1_000_000):
         path = Path(folder, "cli.csv").as_posix()

@@ -1,5 +1,7 @@
 """`check_model`: its false alarms, what it finds, and whether its advice can be followed."""
 
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +48,9 @@ def test_planted_fault_is_named_and_its_advice_runs(assumption, words, errors):
     assert assumption in check.flagged
     assert words in check.to_frame().loc[assumption, "meaning"]
     for call in check.to_frame()["next"]:
-        assert eval(call, {**vars(rstyle.anova), "fit": fit, "d": d}) is not None
+        assert (
+            eval(call, {**dict(inspect.getmembers(rstyle.anova)), "fit": fit, "d": d}) is not None
+        )
 
 
 def test_evidence_is_that_of_the_single_tests():

@@ -1,5 +1,7 @@
 """`regression_table`, and that names from the data stay text in every newer view."""
 
+import inspect
+
 import pytest
 from pytest import approx
 
@@ -67,7 +69,9 @@ def test_names_stay_text(d, code):
     odd = "<b>$x_1%&"
     d = d.assign(a=d.a.replace("p", odd)).rename(columns={"x": odd}).set_axis([odd] * 12)
     result = eval(
-        code, vars(rstyle.anova).copy(), {"odd": odd, "d": d, "m": lm(f"y ~ `{odd}` + a", d)}
+        code,
+        dict(inspect.getmembers(rstyle.anova)),
+        {"odd": odd, "d": d, "m": lm(f"y ~ `{odd}` + a", d)},
     )
     assert odd in str(result)
     assert odd not in (result._repr_html_() or "")
