@@ -89,13 +89,26 @@ def grid_for(fit: HasDesign, named: Sequence[str], at: object) -> ReferenceGrid:
         if label.replace(" ", "") in typed and label not in fit.frame.columns
     }
     grid = ReferenceGrid(fit, whole=whole, nested_by_formula=True)
+    asked = {name_key(name.strip("`")) for name in named} - set(map(name_key, at or ()))
     for label in grid.settings.keys() - grid.groups.keys():
+        if name_key(plain_name(label)) in asked:
+            _refuse_if_only_cut(grid, label)
         if (kept := _own_values(grid, label)) is not None:
             grid.settings[label] = kept
     for name, given in (at or {}).items():
         label = variable_named(name, list(grid.settings))
         grid.settings[label] = _setting(grid, label, given)
     return grid
+
+
+def _refuse_if_only_cut(grid: ReferenceGrid, label: str) -> None:
+    """A mean for each of its values would repeat a few means, and inflate any adjustment."""
+    uses = [node.label for node in grid.fit.explanatory if label in grid.sources(node)]
+    if all(use in grid.fit.factors for use in uses):
+        raise FormulaError(
+            f"The model knows {plain_name(label)} only through the groups of {uses[0]}.",
+            f'Name those, as in "~ {uses[0]}".',
+        )
 
 
 def _own_values(grid: ReferenceGrid, label: str) -> Value | None:

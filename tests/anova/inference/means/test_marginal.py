@@ -136,3 +136,13 @@ def test_views_and_plot_show_the_same_numbers():
 def test_refusals(specs, options, message):
     with pytest.raises(RStyleError, match=message):
         emmeans(lm("breaks ~ wool + tension", LOOMS), specs, **options)
+
+
+def test_a_number_that_is_only_cut_into_groups_is_asked_for_by_them():
+    fit = lm("mpg ~ cut(hp, 3)", CARS)
+    with pytest.raises(RStyleError, match=r"~ cut\(hp, 3\)"):
+        emmeans(fit, "~ hp")
+    groups = np.digitize(CARS.hp, np.linspace(52, 335, 4)[1:3])
+    expected = CARS.mpg.groupby(groups).mean().to_numpy()
+    assert emmeans(fit, "~ cut(hp, 3)")["emmean"].to_numpy() == approx(expected)
+    assert emmeans(fit, "~ hp", at={"hp": [100]})["emmean"].iloc[0] == approx(expected[0])
