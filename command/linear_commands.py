@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -76,7 +77,9 @@ def _strata(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
     model = fitted_by_aov(origin, TOLERANCE)
     if model.frame.omitted:
         warn(f"{plural(model.frame.omitted, 'row')} dropped, for missing values.")
-    return model.summary(), lambda: plot_fits(Fit(model))
+    terms = replace(model_terms(args.formulas[0], Table(data)), error=None)
+    plain = argparse.Namespace(**vars(args) | {"formulas": [terms.written_out()]})
+    return model.summary(), lambda: plot_fits(*fit_all(plain, data))
 
 
 def _summary(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:

@@ -203,9 +203,12 @@ def test_alpha_is_refused_where_it_would_do_nothing(run):
     assert "alpha = 0.01" in run("anova", "samara", *LECTURE, "--alpha", "0.01", "--report")[1]
 
 
-def test_a_split_plot_gets_its_strata(run):
+def test_a_split_plot_gets_its_strata(run, tmp_path):
     # R: summary(aov(Y ~ N * V + Error(B/V), MASS::oats)) has F 1.485 for V and 37.686 for N.
-    status, out, _ = run("anova", "oats", "Y ~ N * V + Error(B/V)")
+    status, out, _ = run(
+        "anova", "oats", "Y ~ N * V + Error(B/V)", "--plot", str(tmp_path / "a.png")
+    )
+    assert (tmp_path / "a.png").stat().st_size
     assert (status, "Error: B:V" in out, "1.485" in out, "37.686" in out) == (0, True, True, True)
     status, _, err = run("summary", "oats", "Y ~ N * V + Error(B/V)")
     assert (status, "Only rstyle anova fits" in err, "aov(" in err) == (1, True, False)
