@@ -37,6 +37,11 @@ class Fit(View, Generic[Summarised]):
     def __init__(self, fitted: FittedModel) -> None:
         self._fitted = fitted
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if hasattr(type(self), name):
+            raise AttributeError("A fit cannot be changed. For a new one, use update().")
+        super().__setattr__(name, value)
+
     @property
     def call(self) -> str:
         """The call that made the fit, as R would show it."""

@@ -282,8 +282,9 @@ def test_a_fit_is_small_documented_and_cannot_be_changed(kind):
     spoil(fit)
     for name in {"coef", "fitted", "hatvalues", "vcov", "augment", "model_matrix"} - refused:
         spoil(API[name](fit))
-    with pytest.raises(AttributeError):
-        fit.sigma = 1
+    for name in ("sigma", "summary"):
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            setattr(fit, name, 1)
     assert state() == before
     assert DATA.index.name is None
     assert str(copy.deepcopy(fit)) == str(fit)
