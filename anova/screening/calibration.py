@@ -21,6 +21,7 @@ class Calibration(NamedTuple):
     on_means: Mask  # where replicates were averaged first
     is_simulated: bool
     is_doubtful: Mask  # where a weighted fit failed, so that p is 1 for want of evidence
+    means: PairFits | None  # the fits to the means; those that it tested are `on_means`
 
 
 class _Weighed(NamedTuple):
@@ -45,7 +46,7 @@ def calibrate(fits: PairFits, progress: Progress) -> Calibration:
     tested, has_weights = fits.tested, fits.data.weights is not None
     p, on_means = np.full(len(fits.data), np.nan), np.zeros(len(fits.data), bool)
     weighed = _weighed(fits, has_weights, progress)
-    noise, is_simulated = weighed.noise, False
+    noise, is_simulated, means = weighed.noise, False, None
     if len(replicated := can_average(fits)) and not (has_weights and len(tested) == 1):
         places = weighed.places[0, np.searchsorted(tested, replicated)]
         if excess := shared_error(weighed.fits, places, needs_proof=has_weights):
@@ -60,12 +61,13 @@ def calibrate(fits: PairFits, progress: Progress) -> Calibration:
     p[exact] = fits.p_value[exact]
     is_doubtful = np.isnan(p) & ~np.isnan(fits.p_value)
     p[is_doubtful] = 1
-    return Calibration(p, noise, on_means, is_simulated, is_doubtful)
+    return Calibration(p, noise, on_means, is_simulated, is_doubtful, means)
 
 
 def _weighed(fits: PairFits, has_weights: bool, progress: Progress) -> _Weighed:
     tested = fits.tested
-    laws = [] if has_weights else learn_noise(fits)
+    # If the reduced curve is flat, so is the noise wherever it holds, whatever the law.
+    laws = [] if has_weights else learn_noise(fits) if fits.pair.reduced.has_x else [CONSTANT]
     if laws in ([], [CONSTANT]):
         return _Weighed(fits, tested[None], laws)
     data = fits.data.take(np.tile(tested, len(laws)))

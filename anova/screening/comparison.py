@@ -100,9 +100,7 @@ class Comparison(TableView):
             *layout.remarks(
                 self.note,
                 is_perfect=fits.full.rss[at] == 0,
-                at_limit=bool(
-                    fits.full.limits[:, at].any() and np.isnan(self._results.errors[0, at])
-                ),
+                at_limit=bool(self._results.at_limit[at]),
                 converged=fits.status[at] == Status.OK,
             ),
             *layout.test_lines(self.F, self.df, self.p_value, self.p_calibrated, self.q_value),

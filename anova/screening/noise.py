@@ -109,8 +109,7 @@ def _summed(deviances: Floats) -> Floats:
 def learn_noise(fits: PairFits) -> list[Law]:
     """The laws that suit the residuals, the best first."""
     noisy = np.flatnonzero(np.isfinite(fits.f) & (fits.full.rss > 0))
-    # If the reduced curve is flat, so is the noise wherever it holds, whatever the law.
-    if not len(noisy) or not fits.pair.reduced.has_x or not _has_signal(fits, noisy):
+    if not len(noisy) or not _has_signal(fits, noisy):
         return [CONSTANT]
     laws: list[Law] = []
     for points in _SAMPLE_POINTS:

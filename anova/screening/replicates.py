@@ -68,6 +68,11 @@ def shared_error(fits: PairFits, series: Ints, needs_proof: bool) -> float | Non
     return excess if excess > _LEAST_EXCESS and pooled_p < level else None
 
 
+def total_weights(data: SeriesSet) -> Floats:
+    """The weight that each mean has in a fit to all the points."""
+    return _means(data, _groups(data))[1]
+
+
 def means_of(data: SeriesSet, excess: float) -> SeriesSet:
     """The means at each x. More replicates shrink only the part of the error that is their own."""
     groups = _groups(data)

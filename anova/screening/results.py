@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,14 @@ from ..models.nonlinear.fit import CurveModel
 from ..models.nonlinear.optimise import point_at
 from ..models.nonlinear.rows import problem_of, read_rows
 from ..models.nonlinear.search.grid import Limit
-from ..models.nonlinear.search.local import outside_range, slope_basis
+from ..models.nonlinear.search.local import outside_range
 from ..models.origin import Origin, Source
 from .calibration import calibrate
 from .fitting import CurveFits, PairFits, Progress, Status
 from .nesting import require_nested
 from .pair import Pair
 from .reading import Experiment
+from .uncertainty import standard_errors
 
 _STATUS_WORDS = {
     Status.OK: "ok",
@@ -86,24 +88,24 @@ class Results:
         self.deciding_p = self.calibration.p if calibrated else fits.p_value
         self.status = np.array(list(_STATUS_WORDS.values()), object)[fits.status]
         self.status[list(experiment.faults)] = list(experiment.faults.values())
-        self.errors = np.full_like(fits.full.estimates, np.nan)
-        outside = self._look_near_estimates()
+        self.at_limit = np.asarray(fits.full.limits.any(axis=0) & ~_on_bound(fits.full).any(axis=0))
+        outside = self._outside_range()
         self.is_outside = np.any([np.zeros(len(self.status), bool), *outside.values()], axis=0)
         self.notes = _notes(fits.full, outside)
 
-    @np.errstate(all="ignore")
-    def _look_near_estimates(self) -> dict[str, Mask]:
-        """Fill in the standard errors. Returns where each half-way point is beyond the data."""
+    @cached_property
+    def errors(self) -> Floats:
+        return np.where(self.at_limit, np.nan, standard_errors(self.fits, self.calibration))
+
+    def _outside_range(self) -> dict[str, Mask]:
+        """Where each half-way point is beyond the data."""
         fits, full, tested = self.fits, self.pair.full, self.fits.tested
         outside: dict[str, Mask] = {}
         for some, _, points in fits.data.take(tested).batches():
             series, batch = tested[some], full.batch(points)
             at = full.model.curve, batch, fits.full.estimates[:, series]
-            variance = fits.full.rss[series] / fits.residual_df[series]
-            self.errors[:, series] = np.sqrt(np.array(slope_basis(*at).variances()) * variance)
             for name, beyond in outside_range(*at).items():
                 outside.setdefault(name, np.zeros(len(fits.data), bool))[series] = beyond
-        self.errors[:, fits.full.limits.any(axis=0) & ~_on_bound(fits.full).any(axis=0)] = np.nan
         return outside
 
     def failure(self, position: int) -> RStyleError | None:

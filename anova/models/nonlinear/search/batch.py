@@ -120,11 +120,17 @@ class Basis:
             solved.insert(0, np.where(self.r[i][i] == 0, 0, (effects[i] - later) / self.r[i][i]))
         return solved
 
-    def variances(self) -> list[Floats]:
-        """The diagonal of the inverse of X'X. NaN where the columns are not independent."""
+    def variances(self, noise: Floats | None = None) -> list[Floats]:
+        """Of the coefficients, if each point's is 1, or else `noise`, as (points, cases, series).
+
+        NaN where the columns are not independent.
+        """
         count = len(self.units)
-        inverse = [self.coefficients(list(unit)) for unit in np.eye(count)[:, :, None]]
         singular = np.where(reduce(np.minimum, [r[-1] for r in self.r]) > 0, 0, np.nan)
+        if noise is not None:
+            shares = self.coefficients(self.units)
+            return [singular + (share[:, None] ** 2 * noise).sum(axis=0) for share in shares]
+        inverse = [self.coefficients(list(unit)) for unit in np.eye(count)[:, :, None]]
         return [singular + sum(column[j] ** 2 for column in inverse) for j in range(count)]
 
     def bounded(
