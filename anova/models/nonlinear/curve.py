@@ -248,7 +248,7 @@ class Curve:
             for unknown in self.unknowns
         ]
 
-    def _by_row(self, values: Values) -> tuple[Values, list[Ints]]:
+    def by_row(self, values: Values) -> tuple[Values, list[Ints]]:
         """The values, with Vm[state] picked for each row, and the places of the picks."""
         if not self.grouped:
             return values, []
@@ -261,11 +261,11 @@ class Curve:
 
     def at(self, values: Values) -> Any:
         """The curve, given its inputs and each of `names`."""
-        return self.graph.evaluate([self.value], self._by_row(values)[0])[0]
+        return self.graph.evaluate([self.value], self.by_row(values)[0])[0]
 
     def with_gradient(self, values: Values, rows: int) -> Floats:
         """One column for the slope in each parameter, and a last one for the curve itself."""
-        values, places = self._by_row(values)
+        values, places = self.by_row(values)
         *slopes, curve = self.graph.evaluate([*self.gradient, self.value], values)
         out = (np.zeros if places else np.empty)((rows, len(self.names) + 1), order="F")
         out[:, -1] = curve

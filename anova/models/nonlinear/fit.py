@@ -15,7 +15,7 @@ from ....formulae.caller import Caller
 from ....formulae.errors import RStyleError, listing, warn
 from ....formulae.frame import ModelFrame, NewData, training_evaluator
 from ....formulae.parser import parse_formula
-from ....formulae.syntax import Chain, deparse
+from ....formulae.syntax import Call, Chain, deparse
 from ...display import fits as layout
 from ...display.blocks import Block, Code
 from ...display.curves import wrapped
@@ -26,6 +26,7 @@ from ...results.estimates import Combinations, Estimates
 from ..least_squares import LeastSquares
 from ..origin import Origin, Source
 from ..summary import Summary
+from .by_row import call_that_learns, require_fitted_rows
 from .changes import carried_over, with_dots_filled
 from .nesting import can_reproduce
 from .optimise import Problem
@@ -104,10 +105,17 @@ class CurveModel(LeastSquares):
     def slopes(self) -> Iterator[tuple[slice, Floats]]:
         yield slice(0, len(self.frame)), self._curve_at(None)[:, :-1]
 
+    @cached_property
+    def _call_that_learns(self) -> Call | None:
+        curve, values = self.problem.curve, self.problem.values(self.coefficients)
+        return call_that_learns(curve, values) if curve.calls else None
+
     @np.errstate(all="ignore")
     def _curve_at(self, new: NewData | None) -> Floats:
         """The slope in each parameter, and the curve itself as a last column."""
         inputs = self.problem.inputs if new is None else self.problem.curve.read_inputs(new)
+        if new is not None and self._call_that_learns:
+            require_fitted_rows(self._call_that_learns, self.problem.inputs, inputs)
         values = {**inputs, **dict(zip(self.names, self.coefficients))}
         table = self.problem.curve.with_gradient(values, len(self.frame if new is None else new))
         for column in new.columns.values() if new is not None else ():

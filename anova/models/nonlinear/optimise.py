@@ -286,5 +286,6 @@ def _unidentified(problem: Problem, point: Point, start: Floats) -> str | None:
     tangled = [*linear.kept[shares > 1e-4 * shares.max()], linear.aliased[0]]
     return (
         f"The parameters {listing(names[sorted(tangled)])} cannot be told apart: a change in one "
-        "can be made up for by the others. Remove one, or try other start values."
+        "can be made up for by the others. Remove one, or try other start values. If one is a "
+        "plateau that the data do not reach, write its known value in the formula."
     )

@@ -18,6 +18,7 @@ from .graph import Values
 from .optimise import Problem
 
 
+@np.errstate(all="ignore")
 def read_rows(
     tree: Chain, curve: Curve, evaluator: TrainingEvaluator, subset: Any, weights: Any
 ) -> tuple[ModelFrame, Values]:
@@ -33,13 +34,15 @@ def read_rows(
             cure = f"{error.cure} If it is a parameter, add it to start."
             raise FormulaError(error.cause, cure, error.place) from None
     columns = [node for node in mentioned if node.label in evaluator.columns]
+    if response.children and 1 < len(evaluator.evaluate(response)) < (evaluator.rows or 0):
+        # With a response such as y[-1], it is x[-1] that has a value for each row, and not x.
+        columns = [node for node in curve.inputs.values() if len(evaluator.evaluate(node)) > 1]
     frame = build_frame(
         response, [n for n in columns if n.label != response.label], evaluator, subset, weights
     )
     evaluator.columns = dict(frame.columns)
     evaluator.rows, evaluator.index = len(frame), frame.index
-    with np.errstate(all="ignore"):
-        return frame, curve.read_inputs(evaluator)
+    return frame, curve.read_inputs(evaluator)
 
 
 def problem_of(
