@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from functools import lru_cache, partial, reduce
 from typing import Any, NamedTuple, TypeAlias
@@ -107,6 +108,12 @@ class Curve:
         plain = [name for name in self.names if name in self.graph.parameters[self.value]]
         self.unknowns = [*plain, *self.grouped] if self.grouped else self.names
         self.gradient = [self.slope(self.value, name) for name in self.unknowns]
+
+    def with_value(self, step: int) -> Curve:
+        """Another curve in the same unknowns and graph."""
+        other = copy.copy(self)
+        other.value, other.gradient = step, [self.slope(step, name) for name in self.unknowns]
+        return other
 
     @property
     def is_smooth(self) -> bool:

@@ -124,15 +124,17 @@ class Graph:
             self._plans[key] = sorted(needed)
         return self._plans[key]
 
-    def with_zeros(self, output: int, parameters: Iterable[str]) -> int:
-        """The expression with these parameters set to 0."""
-        zeroed, new = set(parameters), {}
+    def substituted(self, output: int, steps: Mapping[str, int]) -> int:
+        """The expression with other steps in the place of some parameters."""
+        new = {}
         for at in self.needed_for([output]):
-            operation, inputs, _ = self.steps[at]
-            if not self.parameters[at] & zeroed:
+            operation, inputs, name = self.steps[at]
+            if self.parameters[at].isdisjoint(steps):
                 new[at] = at
+            elif inputs:
+                new[at] = self.apply(operation, *(new[i] for i in inputs))
             else:
-                new[at] = self.apply(operation, *(new[i] for i in inputs)) if inputs else ZERO
+                new[at] = steps[name]
         return new[output]
 
     def evaluate(self, outputs: Sequence[int], values: Values) -> list[Any]:

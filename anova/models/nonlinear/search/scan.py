@@ -10,6 +10,7 @@ import numpy as np
 from .....formulae.arrays import Floats, Ints, Mask
 from .....formulae.errors import RStyleError, listing
 from ....numerics.tube import arc_length
+from .anchors import Anchored
 from .batch import Batch, dot, pick
 from .grid import Grid, make_grid
 from .model import USUAL, Effort, Model
@@ -23,6 +24,8 @@ _SCAN_ENTRIES = 2**16  # small enough for the processor's cache
 _GRID_ENTRIES = 2**22  # of the table of RSS, by grid point and series
 _RIVALS = {1: 3, 2: 5, 3: 10}  # dips to polish, by the number of searched parameters
 _MOST_RIVALS = 24
+_MOST_DIGITS = 130  # a coefficient near 1e154 or 1e-154 has a column whose square overflows
+_STILL_FALLING = 1e-3  # the relative fall in RSS for a relative change in a parameter
 _TIE = 1e-7  # two optima this close are mirror images, and the one with the start's signs wins
 
 
@@ -45,6 +48,17 @@ def search(
     model: Model, batch: Batch, hints: Sequence[Mapping[str, Floats]] = (), effort: Effort = USUAL
 ) -> Optima:
     """Each hint has values, by series, that are worth a try."""
+    anchored = Anchored(model, batch)
+    start = {name: np.full(1, value) for name, value in model.start.items()}
+    starts = [start] * (len(structure_of(model.curve, batch.varying).searched) > 1)
+    found = _search(anchored.model, anchored.batch, anchored.hints([*starts, *hints]), effort)
+    anchored.restore(found.estimates)
+    return found
+
+
+def _search(
+    model: Model, batch: Batch, hints: Sequence[Mapping[str, Floats]], effort: Effort
+) -> Optima:
     structure = structure_of(model.curve, batch.varying)
     if len(open_ := [n for n in structure.searched if n not in model.start]) > _MOST_SEARCHED:
         raise RStyleError(
@@ -67,8 +81,7 @@ def search(
             rss, length[series] = _scan(problem, batch, grid, series)
             parts.append(_polish_dips(problem, grid, series, rss, signs, effort))
         best = Polished(*map(np.concatenate, zip(*parts)))
-        starts = [{name: np.full(1, value) for name, value in model.start.items()}]
-        for hint in [*starts * (len(structure.searched) > 1), *hints]:
+        for hint in hints:
             _try_hint(problem, grid, hint, best, signs, effort)
         axes = grid.axes
     values, rss = problem.estimates(list(best.theta.T))
@@ -78,8 +91,21 @@ def search(
     for name, axis, value in zip(structure.searched, axes, best.theta.T):
         limits[names.index(name)] = np.select([value <= axis.low, value >= axis.high], axis.limits)
     estimates = np.array([np.broadcast_to(values[name], count) for name in names])
+    if axes:
+        best.converged[_stopped_by_overflow(problem, best.theta, estimates)] = False
     fixed_rss = dot(problem.target, problem.target)
     return Optima(estimates, rss, best.iterations, best.converged, limits, length, fixed_rss, floor)
+
+
+def _stopped_by_overflow(problem: Separable, theta: Floats, estimates: Floats) -> Ints:
+    """The series whose RSS still falls where numbers run out, as with exp(k * x) in years."""
+    powers = np.abs(np.log10(np.abs(estimates)))
+    series = np.flatnonzero(((powers > _MOST_DIGITS) & (estimates != 0)).any(axis=0))
+    if not len(series):
+        return series
+    rss, slope, _ = problem.take(series).surface(list(theta[series].T))
+    fall = np.abs(slope * theta[series]).max(axis=1)
+    return np.asarray(series[~(fall <= _STILL_FALLING * rss + problem.floor[series])])
 
 
 def _without_mirror_images(model: Model, structure: Structure, batch: Batch) -> Grid:

@@ -63,7 +63,7 @@ def structure_of(curve: Curve, varying_inputs: frozenset[Input]) -> Structure:
     return Structure(
         curve,
         {name: curve.slope(curve.value, name) for name in linear},
-        graph.with_zeros(curve.value, linear),
+        graph.substituted(curve.value, dict.fromkeys(linear, ZERO)),
         sorted(searched, key=lambda name: landmarks[name].order),
         frozenset(varying),
         denominators,
