@@ -22,6 +22,7 @@ class Calibration(NamedTuple):
     is_simulated: bool
     is_doubtful: Mask  # where a weighted fit failed, so that p is 1 for want of evidence
     means: PairFits | None  # the fits to the means; those that it tested are `on_means`
+    weights: Floats | None  # (laws, tested points), if learnt and no replicates were averaged
 
 
 class _Weighed(NamedTuple):
@@ -61,7 +62,9 @@ def calibrate(fits: PairFits, progress: Progress) -> Calibration:
     p[exact] = fits.p_value[exact]
     is_doubtful = np.isnan(p) & ~np.isnan(fits.p_value)
     p[is_doubtful] = 1
-    return Calibration(p, noise, on_means, is_simulated, is_doubtful, means)
+    learnt = None if means or weighed.fits is fits else weighed.fits.data.weights
+    weights = None if learnt is None else learnt.reshape(len(noise), -1)
+    return Calibration(p, noise, on_means, is_simulated, is_doubtful, means, weights)
 
 
 def _weighed(fits: PairFits, has_weights: bool, progress: Progress) -> _Weighed:

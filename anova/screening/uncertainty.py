@@ -31,7 +31,7 @@ def standard_errors(fits: PairFits, calibration: Calibration) -> Floats:
     errors = np.full_like(fits.full.estimates, np.nan)
     plain, averaged = tested[~calibration.on_means[tested]], np.flatnonzero(calibration.on_means)
     data = fits.data.take(plain)
-    errors[:, plain] = _under(fits.full, plain, data, data.weights, laws)
+    errors[:, plain] = _under(fits.full, plain, data, data.weights, laws, calibration.weights)
     if means and len(averaged):
         pulls = total_weights(fits.data.take(averaged))
         errors[:, averaged] = _under(
@@ -41,11 +41,17 @@ def standard_errors(fits: PairFits, calibration: Calibration) -> Floats:
 
 
 def _under(
-    fits: CurveFits, series: Ints, data: SeriesSet, pulls: Floats | None, laws: Sequence[Law]
+    fits: CurveFits,
+    series: Ints,
+    data: SeriesSet,
+    pulls: Floats | None,
+    laws: Sequence[Law],
+    known: Floats | None = None,
 ) -> Floats:
     """The largest standard errors under any of the laws.
 
-    `data` has these series' points or means, and `pulls` the weight of each in the fit.
+    `data` has these series' points or means, and `pulls` the weight of each in the fit. `known`
+    has the weights under each law, if the test has worked them out.
     """
     candidate, errors = fits.candidate, np.empty((len(fits.estimates), len(series)))
     is_textbook = list(laws) in ([], [CONSTANT]) and pulls is data.weights
@@ -58,7 +64,11 @@ def _under(
             variances = np.array(basis.variances()) * fits.rss[own] / df
         else:
             tangent = Tangent(fits, own, points)
-            weights = tangent.weights(laws or [CONSTANT])
+            weights = (
+                tangent.weights(laws or [CONSTANT])
+                if known is None
+                else known[:, places].swapaxes(0, 1)
+            )
             noise = tangent.refit(weights)[0] / df / weights
             noise *= 1 if pull is None else pull[:, None]
             variances = np.array(basis.variances(noise)).max(axis=1)
