@@ -52,7 +52,7 @@ def contrast(
     reverse : bool
         Whether to subtract the other way round.
     infer : bool
-        Whether to show intervals beside the tests.
+        Whether to show intervals beside the tests, at the confidence level of the means.
 
     Returns
     -------
@@ -73,7 +73,9 @@ def contrast(
     """
     source = regrouped(quantities_of(means, "contrast"), by)
     found = contrasts_of(source, method, ref, flag("reverse", reverse))
-    return Means(replace(found, shows_intervals=flag("infer", infer)).adjusted_by(adjust))
+    if flag("infer", infer):
+        found = replace(found, shows_intervals=True, level=source.level)
+    return Means(found.adjusted_by(adjust))
 
 
 def pairs(
@@ -196,7 +198,8 @@ def contrasts_of(source: Quantities, method: object, ref: object, reverse: bool)
     if not groups or not own:
         raise ComparisonError(
             "There is only one mean in each group, so there is nothing to compare.",
-            'Name a factor before any "|", or give a covariate several values with at=.',
+            'Name a factor before any "|", or give a covariate several values with at=. '
+            'A nested factor after the "|" takes its outer factor with it.',
         )
     scale = source.scale
     is_logarithm = bool(scale and scale.is_logarithm)
@@ -256,11 +259,8 @@ def _spellings(labels: Mapping[str, Value]) -> list[list[str]]:
         are_numbers = not any(math.isnan(read_number(word)) for word in set(words))
         plain.append(words)
         named.append([name + word for word in words] if are_numbers else words)
-    bracketed = [
-        [f"({word})" if any(sign in word for sign in "+-*/") else word for word in words]
-        for words in named
-    ]
-    return [[" ".join(row) for row in zip(*columns)] for columns in (plain, named, bracketed)]
+    bare, full = ([" ".join(row) for row in zip(*columns)] for columns in (plain, named))
+    return [bare, full, [f"({row})" if set(row) & {*"+-*/"} else row for row in full]]
 
 
 def _levels(spellings: Sequence[Sequence[str]], rows: Ints, minus: str) -> Levels:

@@ -41,8 +41,10 @@ class Question:
         groups = list(dict.fromkeys(variable_named(name, known) for name in groups))
         own = [variable_named(name, known) for name in own]
         # A level of a nested factor has a meaning only within its outer factor.
-        outer = [outer for outer, inner in grid.nesting if inner in (*own, *groups)]
-        chosen = [k for k in dict.fromkeys([*own, *outer]) if k not in groups] + groups
+        nested = [k for k in (*own, *groups) if _outer_factors(grid, [k])]
+        first = [*nested, *_outer_factors(grid, nested)]
+        groups = list(dict.fromkeys([*_outer_factors(grid, groups), *groups]))
+        chosen = [k for k in dict.fromkeys([*first, *own]) if k not in groups] + groups
         for label in (k for k in chosen if isinstance(grid.settings[k], Matrix)):
             raise DataError(f"{label} has several columns, so it cannot label the means.")
         if (count := math.prod(len(grid.settings[label]) for label in chosen)) > _MOST_ROWS:
@@ -68,9 +70,11 @@ class Question:
         group = kept // (len(rows) // math.prod(len(settings[label]) for label in self.by))
         members = np.split(kept, np.flatnonzero(np.diff(group)) + 1)
         labels = {plain_name(k): settings[k].take(at[kept]) for k, at in places.items()}
-        if len(self.chosen) == len(self.by):
+        if len(self.chosen) == len(self.by) and not _outer_factors(self.grid, self.by):
             labels = {"1": text(["overall"] * len(kept)), **labels}
-        over = ", ".join(plain_name(label) for label in settings if label in self.averaged)
+        outers = [outer for outer, _ in self.grid.nesting]  # they are averaged over last
+        inside_out = sorted((k for k in settings if k in self.averaged), key=outers.count)
+        over = ", ".join(map(plain_name, inside_out))
         notes = [f"Results are averaged over the levels of: {over}"] if over else []
         return Quantities(
             [Family(estimates, rows[at], offsets[at]) for at in members],
@@ -117,3 +121,7 @@ class Question:
             f"{listing(map(plain_name, own))} change with that. To see how, ask for "
             f'"~ {" * ".join(own)} | {" * ".join([*self.by, *others])}"{setting}.'
         )
+
+
+def _outer_factors(grid: ReferenceGrid, labels: Sequence[str]) -> list[str]:
+    return [outer for label in labels for outer, inner in grid.nesting if inner == label]

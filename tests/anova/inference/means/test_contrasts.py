@@ -137,3 +137,32 @@ def test_two_means_share_a_letter_unless_they_differ(seed):
     letters = cld(means, sort=False)[".group"]
     shared = [bool(set(a) & set(b)) for a, b in combinations(letters, 2)]
     assert shared == list(pairs(means)["p.value"] >= 0.05)
+
+
+NESTED = lm("Y ~ V/B + N", load_dataset("oats"))
+
+
+def test_a_nested_factor_takes_its_outer_factor_with_it():
+    """The layouts are R's, for the same calls."""
+    assert list(emmeans(NESTED, "~ N * V * B"))[:3] == ["B", "V", "N"]
+    within = pairs(emmeans(NESTED, "~ N | B"))
+    assert str(within).startswith("V = Golden.rain, B = I:")
+    assert len(within.to_frame()) == 3 * 6 * 6
+    alone = emmeans(NESTED, "~ V | B")
+    assert str(alone).splitlines()[1].split()[0] == "emmean"
+    with pytest.raises(RStyleError, match="nested factor"):
+        pairs(alone)
+    assert "levels of: B, V " in str(emmeans(NESTED, "~ N"))
+
+
+def test_a_label_with_a_sign_is_bracketed_whole():
+    """As R labels it."""
+    d = load_dataset("warpbreaks").assign(side=lambda d: np.where(d.wool == "A", -1, 1))
+    labels = pairs(emmeans(lm("breaks ~ side + tension", d), "~ side * tension"))["contrast"]
+    assert labels.iloc[0] == "(side-1 L) - side1 L"
+
+
+def test_contrasts_keep_the_level_of_their_means():
+    found = pairs(emmeans(FIT, "feed", level=0.8), adjust="none", infer=True).to_frame()
+    margins = (found["upper.CL"] - found["estimate"]) / found["SE"]
+    assert margins.to_numpy() == approx(stats.t.ppf(0.9, 65))
