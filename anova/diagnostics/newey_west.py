@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats, Ints
-from ...formulae.errors import DataError
+from ...formulae.errors import DataError, rows_named, warn
 from ...formulae.inputs import Vector
 from ...formulae.options import flag, whole_number
 from ...formulae.values import Factor, as_factor
@@ -41,7 +41,8 @@ def NeweyWest(
         How many rows apart two errors can be and still count as alike. By default it is chosen
         from the residuals.
     order_by : str or vector, optional
-        The time of each row, as in "~ year". By default, the rows are in order of time.
+        The time of each row, as in "~ year". It only sorts the rows: a gap in time counts as one
+        step. By default, the rows are in order of time.
     prewhite : bool
         Whether to take out a first-order autoregression first, and allow for it afterwards.
     adjust : bool
@@ -98,7 +99,15 @@ def _in_order(fit: LeastSquares, order_by: str | Vector | None) -> Ints:
             "Use numbers, or dates from pd.to_datetime().",
         )
     keys = as_factor(time).codes if isinstance(time, Factor) else time.exactly()
-    return rows[np.argsort(keys, kind="stable")]
+    order = np.argsort(keys, kind="stable")
+    if len(tied := np.flatnonzero(keys[order[1:]] == keys[order[:-1]])):
+        pair = fit.frame.index[rows[order[tied[0] : tied[0] + 2]]]
+        warn(
+            f"order_by has the same time in {rows_named(pair)}, so the result depends on the order "
+            "of the rows. NeweyWest() is for one series. For several, use "
+            'vcovCL(m, "~ series"), or gls() with "corAR1(form = ~ time | series)".'
+        )
+    return rows[order]
 
 
 def _with_previous(fit: LeastSquares, rows: Ints) -> Iterator[tuple[Floats, Floats]]:

@@ -13,13 +13,16 @@ import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats, Ints
-from ...formulae.errors import DataError, rows_named
+from ...formulae.errors import DataError, quoted, rows_named, warn
 from ...formulae.inputs import Vector
 from ...formulae.values import Factor, Numbers, as_vector
 from ..models.capabilities import HasDesign
 from ..models.covariance import covariance_frame
 from ..models.fit import AnyFit, require
 from ..models.least_squares import LeastSquares
+from ..results.estimates import Estimates
+
+_CANCELLED = 1e-7  # as a share of the usual standard error
 
 
 def fit_with_noise(model: AnyFit, function: str) -> LeastSquares:
@@ -62,7 +65,27 @@ def row_variable(fit: LeastSquares, given: str | Vector, name: str) -> Numbers |
 
 def with_noise(fit: LeastSquares, noise: Floats) -> pd.DataFrame:
     """The covariance of the coefficients, if that of the effects is `noise @ noise.T`."""
-    return covariance_frame(replace(fit.estimates, noise=noise), complete=False)
+    robust = replace(fit.estimates, noise=noise)
+    if not fit.is_perfect:
+        _check_errors_remain(robust, fit.estimates)
+    return covariance_frame(robust, complete=False)
+
+
+def _check_errors_remain(robust: Estimates, usual: Estimates) -> None:
+    """Scores that cancel leave standard errors of rounding noise, and p-values of 0."""
+    is_lost = robust.coefficients.std_errors < _CANCELLED * usual.coefficients.std_errors
+    if not is_lost.any():
+        return
+    lost = [usual.names[at] for at in np.flatnonzero(is_lost).tolist()]
+    cause = (
+        f"The robust standard error of {quoted(lost)} is 0 but for rounding, so no test of it "
+        "has a meaning. That happens when a group of the model is a single cluster, or has "
+        "equal responses."
+    )
+    cure = "Each group needs several independent rows or clusters that differ."
+    if len(lost) == usual.solution.rank:
+        raise DataError(cause, cure)
+    warn(f"{cause} {cure}")
 
 
 def root_of(covariance: Floats) -> Floats:

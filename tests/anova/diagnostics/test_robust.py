@@ -133,3 +133,25 @@ def test_memory_does_not_grow_as_the_design_does(tall, robust):
 
     d, m = tall
     assert peak(m) - peak(lm("y ~ x + g", d.head(20_000))) < 20_000 * 121 * 8 / 3
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_clusters_that_are_the_groups_of_the_model_leave_no_variance(unit):
+    """The residuals of each group add up to 0."""
+    cars = CARS.assign(mpg=CARS.mpg * unit)
+    with pytest.raises(DataError, match="single cluster"):
+        vcovCL(lm("mpg ~ factor(cyl)", cars), "~ cyl")
+    with pytest.warns(ModelWarning, match=r'of "\(Intercept\)" is 0'):
+        vcovCL(lm("mpg ~ I(cyl > 4)", cars), "~ cyl")
+    assert vcovCL(lm("mpg ~ wt + factor(cyl)", cars), "~ cyl").loc["wt", "wt"] > 0
+
+
+def test_a_group_with_equal_responses_has_no_robust_error():
+    m = lm("y ~ g", pd.DataFrame({"y": [0.3, 0.3, 0.3, 1, 2, 4], "g": [*"aaabbb"]}))
+    with pytest.warns(ModelWarning, match="equal responses"):
+        vcovHC(m)
+
+
+def test_tied_times_are_named():
+    with pytest.warns(ModelWarning, match="same time in rows .*Datsun 710"):
+        NeweyWest(lm("mpg ~ wt", CARS), order_by="~ cyl")
