@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from ...formulae.errors import FormulaError, quoted, suggestion
 from ...formulae.parser import parse
 from ...formulae.syntax import Node, backticked
+from ..models.capabilities import Parametric
 
 _TOKENS = (
     r"(?P<quoted>`(?:[^`\\]|\\.)+`)"
@@ -20,7 +21,9 @@ _TOKENS = (
 _INTERCEPT = "(Intercept)"
 
 
-def read_sides(text: str, names: Sequence[str], constants: Collection[str] = ()) -> list[Node]:
+def read_sides(
+    text: str, names: Sequence[str], fit: Parametric, constants: Collection[str] = ()
+) -> list[Node]:
     """The code on each side of any "=". Each coefficient is a `Name`, whatever it is made of.
 
     As in R's car package, a number next to a name multiplies it.
@@ -39,7 +42,12 @@ def read_sides(text: str, names: Sequence[str], constants: Collection[str] = ())
         if kind[0] == "c":
             word = backticked(spellings[longest_first[int(kind[1:])]])
         elif kind in ("word", "quoted") and word.strip("`") not in (*names, *constants, "pi"):
-            raise no_coefficient(_whole_name(word.strip("`"), text), names)
+            raise no_coefficient(_whole_name(word.strip("`"), text), names, fit)
+        if word in (",", ";", "&") and not depth:
+            raise FormulaError(
+                f'"{text}" has several parts.',
+                'Pass equations to linearHypothesis() as a list, as in ["x1 = 0", "x2 = 0"].',
+            )
         if kind == "equals" and not depth:
             sides.append("")
         else:
@@ -55,10 +63,24 @@ def read_sides(text: str, names: Sequence[str], constants: Collection[str] = ())
     return [parse(side.strip()) for side in sides]
 
 
-def no_coefficient(name: str, names: Sequence[str]) -> FormulaError:
+def no_coefficient(name: str, names: Sequence[str], fit: Parametric) -> FormulaError:
     reordered = [own for own in names if sorted(own.split(":")) == sorted(name.split(":"))]
-    hint = suggestion(reordered[0] if reordered else name, list(names))
+    hint = _factor_hint(name, fit) or suggestion(reordered[0] if reordered else name, list(names))
     return FormulaError(f'The model has no coefficient "{name}".', f"It has {quoted(names)}.{hint}")
+
+
+def _factor_hint(name: str, fit: Parametric) -> str:
+    """The nearest spelling to a factor or its baseline is another level: another question."""
+    for label, factor in fit.factors.items():
+        if name == label:
+            return f" {label} is a factor. To test all its coefficients, use anova(m)."
+        is_level = name.startswith(label) and name.removeprefix(label) in factor.levels
+        if is_level and name not in fit.estimates.names:
+            return (
+                " That level has none of its own. To compare levels, use "
+                f'pairs(emmeans(m, "~ {label}")).'
+            )
+    return ""
 
 
 def _whole_name(word: str, text: str) -> str:

@@ -81,7 +81,7 @@ def deltaMethod(
         raise RStyleError(f"constants has {min(both)}, which is the name of a coefficient.")
     if not isinstance(g, str) or not isinstance(func, str | None):
         raise RStyleError('g and func must be text, as in deltaMethod(m, "a/b", func="ratio").')
-    tree, *others = read_sides(g, names, given)
+    tree, *others = read_sides(g, names, fit, given)
     if others:
         raise FormulaError(f'g must have no "=": got "{g}".', "To test a value, pass it as rhs=.")
     used = {name.name: names.index(name.name) for name in tree.names if name.name in names}

@@ -30,7 +30,7 @@ def read_restrictions(given: Any, rhs: Any, fit: Parametric) -> tuple[Floats, Fl
     if not texts:
         raise RStyleError('There is no hypothesis to test. Give one, such as "x = 0".')
     if not is_text:
-        rows = _matrix(given, list(fit.estimates.names))
+        rows = _matrix(given, fit)
         labels = given.index if isinstance(given, pd.DataFrame) else None
         return rows, _right_sides(lined_up(rhs, labels, "rhs", "the hypothesis"), len(rows))
     if rhs is not None:
@@ -43,7 +43,7 @@ def _equations(text: str, fit: Parametric) -> list[Floats]:
     """The weight of each coefficient and then a constant, which add up to 0. "a = b = 0" is two."""
     reader = _Reader(text, fit)
     with np.errstate(all="ignore"):
-        sides = [reader.linear(side) for side in read_sides(text, fit.estimates.names)]
+        sides = [reader.linear(side) for side in read_sides(text, reader.names, fit)]
         rows = list(-np.diff(sides, axis=0)) or sides
     if not np.isfinite(rows).all():
         raise FormulaError(f'"{text}" has a number that is infinite or undefined.')
@@ -99,8 +99,9 @@ class _Reader:
         )
 
 
-def _matrix(given: Any, names: list[str]) -> Floats:
+def _matrix(given: Any, fit: Parametric) -> Floats:
     """Labelled weights are matched by label, and a coefficient that they leave out gets 0."""
+    names = list(fit.estimates.names)
     if isinstance(given, pd.Series | dict):
         given = pd.Series(given).to_frame().T
     rows = np.atleast_2d(_numbers(given, "hypothesis must be equations, or a matrix of numbers"))
@@ -108,7 +109,7 @@ def _matrix(given: Any, names: list[str]) -> Floats:
         placed = np.zeros((len(rows), len(names)))
         for label, column in zip(given.columns, rows.T):
             if label not in names:
-                raise no_coefficient(str(label), names)
+                raise no_coefficient(str(label), names, fit)
             placed[:, names.index(label)] += column
         return placed
     if rows.ndim > 2 or rows.shape[1] != len(names):

@@ -105,6 +105,7 @@ def test_spellings_of_one_hypothesis():
         ("exp(wt) = 1", "not linear"),
         ("wt > 0", "not an equation"),
         ("wt = ", "incomplete"),
+        ("wt = 0, hp = 0", "as a list"),
         ("wt = wt", "no coefficient"),
         ("wt/0", "infinite"),
         (["wt = hp", "hp = 0", "2*wt = 0"], "redundant"),
@@ -151,3 +152,12 @@ def test_delta_method_prints_as_car_does():
     assert "-Intercept/wt   6.3344 2.5929 2.0694 10.599" in str(
         deltaMethod(m, "-(Intercept)/wt", level=0.9)
     )
+
+
+@pytest.mark.parametrize(("name", "advice"), [("groupctrl", "emmeans"), ("group", "anova")])
+def test_a_baseline_or_a_factor_is_not_taken_for_a_misspelt_level(name, advice):
+    m = lm("weight ~ group", load_dataset("PlantGrowth"))
+    for ask in (linearHypothesis, deltaMethod):
+        with pytest.raises(RStyleError, match=advice) as error:
+            ask(m, f"grouptrt2 - {name}")
+        assert "Did you mean" not in str(error.value)
