@@ -33,7 +33,7 @@ def anova(
 
     Each fit is tested against the one before it. For linear fits, every test divides by the
     residual mean square of the largest model; with an `nls` fit among them, by that of the larger
-    model of each pair. If the first fit is from `gls`, they are likelihood-ratio tests.
+    model of each pair. If any fit is from `gls`, they are likelihood-ratio tests.
 
     Parameters
     ----------
@@ -68,7 +68,10 @@ def anova(
         return wald_comparison(fits, vcov) if others else sequential_wald_table(fits[0], vcov)
     if not others:
         return require(model, HasTermTests, "anova").term_table()
-    return comparison_table(*(require(fit, Comparable, "anova") for fit in (model, *others)))
+    compared = [require(fit, Comparable, "anova") for fit in (model, *others)]
+    tests = (comparison_table.dispatch(type(fit)) for fit in compared)
+    # F tests need least squares throughout, so any fit with other tests decides.
+    return next((each for each in tests if each is not f_tests), f_tests)(*compared)
 
 
 @singledispatch

@@ -22,9 +22,10 @@ from ..results.table import Table
 from .nesting import require_nested_pair
 
 
-def likelihood_ratio_tests(first: GlsModel, *others: Comparable) -> Table:
+def likelihood_ratio_tests(*given: Comparable) -> Table:
     """Each fit against the one before it. Two of the same size get no test."""
-    fits = [first, *(_as_gls(fit, first.reml) for fit in others)]
+    reml = next(fit.reml for fit in given if isinstance(fit, GlsModel))
+    fits = [_as_gls(fit, reml) for fit in given]
     criteria = [fit.criteria() for fit in fits]
     ratios: list[float | None] = [None] * len(fits)
     p_values = ratios.copy()
@@ -49,7 +50,7 @@ def likelihood_ratio_tests(first: GlsModel, *others: Comparable) -> Table:
             Column("p-value", Role.P_VALUE, p_values),
         ]
     formulas = tuple(fit.formula for fit in fits)
-    return Table(_names((first, *others)), columns, layout=_WithPairs(), models=formulas)
+    return Table(_names(given), columns, layout=_WithPairs(), models=formulas)
 
 
 def _as_gls(fit: Comparable, reml: bool) -> GlsModel:

@@ -122,7 +122,8 @@ def _subjects_and_factors(fit: StrataModel) -> tuple[ErrorTerm, dict[str, Factor
         within[label] = value
     if not within:
         raise DataError(
-            f"No factor of the model changes within a {subject.label}, so no test needs sphericity."
+            f"No factor of the model changes within any {subject.label}, so no test needs "
+            "sphericity."
         )
     return subject, within
 

@@ -56,7 +56,7 @@ class GlsModel(Solved, HasTermTests):
         "summary_lm": "Use summary(m).",
         "model_tables": "Use emmeans(m, ...).",
         **dict.fromkeys(("vcovHC", "vcovCL", "NeweyWest"), "Robust errors are for lm() fits."),
-        "anova": "Put the gls() fit first among those compared, and pass no vcov=.",
+        "anova": "Pass no vcov=: the fit has its own model of the errors.",
         "Anova": "Use anova(m) for the terms in turn, or linearHypothesis().",
         "TukeyHSD": "Use pairs(emmeans(m, ...)).",
         "deviance": "Use logLik(m) or sigma(m).",

@@ -186,6 +186,14 @@ def test_the_interval_of_a_power_is_from_the_true_curvature_when_rs_is_far_off()
     assert (high - low) / 2 == approx(1.959964 * 0.01 / np.sqrt(-np.diff(near, 2)[0]), rel=1e-3)
 
 
+def test_the_interval_of_a_power_has_the_bias_of_rs_steps():
+    """R: intervals(gls(Volume ~ Girth, trees, weights = varPower(form = ~ Girth)))."""
+    m = gls("Volume ~ Girth", load_dataset("trees"), weights="varPower(form = ~ Girth)")
+    assert list(intervals(m).to_frame().loc["power"]) == approx(
+        [1.391874, 2.857321, 4.322769], 1e-3
+    )
+
+
 def test_likelihood_ratios():
     d = series()
     plain = gls("y ~ x", d)
@@ -195,6 +203,7 @@ def test_likelihood_ratios():
     assert [table[2, "L.Ratio"], table[2, "p-value"]] == approx([ratio, stats.chi2.sf(ratio, 2)])
     assert [line.split()[0] for line in str(table).splitlines()] == ["Model", "plain", "full"]
     assert anova(full, lm("y ~ x", d))[2, "L.Ratio"] == approx(ratio)
+    assert anova(lm("y ~ x", d), full)[2, "L.Ratio"] == approx(ratio)
     shuffled = gls("y ~ x", d[::-1], correlation=AR, weights="varFixed(~ x)")
     assert anova(shuffled, full)[2, "L.Ratio"] == approx(2 * (logLik(full) - logLik(shuffled)))
     assert "L.Ratio" not in list(anova(update(plain, weights=POWER), update(plain, weights=IDENT)))
