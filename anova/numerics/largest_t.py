@@ -7,18 +7,24 @@ the tail is a double integral, which a Gauss-Legendre rule takes.
 Any other correlations, such as a covariate brings, get the tail of the nearest such pattern, times
 a correction. Write the normal values as a direction and a length: the length integrates to an F
 tail, and the correction is a ratio of two means over one fixed, even spread of directions.
+All the pairs of some means are far from that pattern, so they start from Tukey's instead.
 """
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ...formulae.arrays import Floats
+from ...formulae.arrays import Floats, Ints
 from .distributions import f_tail, t_quantile, t_tails
+from .studentized import range_tail
+
+Tail: TypeAlias = Callable[[float, float], float]  # of t and df
 
 _NEGLIGIBLE = 1e-20
 _PRECISION = 1e-14
@@ -28,11 +34,12 @@ _DIRECTIONS, _BINS = 2**17, 2048
 
 
 class LargestT:
-    def __init__(self, correlations: Floats) -> None:
+    def __init__(self, correlations: Floats, pairs: tuple[Ints, Ints] | None = None) -> None:
+        """`pairs` has the two means of each statistic, if those are all the pairs of some means."""
         self._correlations, self._count = correlations, len(correlations)
-        self._loadings = _nearest_loadings(correlations)
-        self._pattern = np.outer(self._loadings, self._loadings)
-        np.fill_diagonal(self._pattern, 1)
+        self._pattern, self._pattern_tail = (
+            _shared_factor_pattern(correlations) if pairs is None else _range_pattern(*pairs)
+        )
 
     @np.errstate(all="ignore")
     def tail(self, t: Floats, df: ArrayLike) -> Floats:
@@ -59,7 +66,7 @@ class LargestT:
         return np.asarray(np.array(list(map(solved, distinct)))[position].reshape(np.shape(df)))
 
     def _tail(self, t: float, df: float) -> float:
-        p = _shared_factor_tail(t, self._loadings, df)
+        p = self._pattern_tail(t, df)
         if self._reaches is None:
             return p
         tails = f_tail((t / self._reaches[0]) ** 2 / self._count, self._count, df)
@@ -80,6 +87,24 @@ class LargestT:
             row += np.bincount(place.astype(np.intp), 1 - beyond, len(row))
             row += np.bincount(place.astype(np.intp) + 1, beyond, len(row))
         return np.maximum(np.arange(_BINS + 2) / _BINS, 1e-9), frequencies
+
+
+def _shared_factor_pattern(correlations: Floats) -> tuple[Floats, Tail]:
+    loadings = _nearest_loadings(correlations)
+    pattern = np.outer(loadings, loadings)
+    np.fill_diagonal(pattern, 1)
+    return pattern, partial(_shared_factor_tail, loadings)
+
+
+def _range_pattern(first: Ints, second: Ints) -> tuple[Floats, Tail]:
+    """That of independent means with one variance."""
+    each = np.eye(max(first.max(), second.max()) + 1)
+    differences = each[first] - each[second]
+    return differences @ differences.T / 2, partial(_range_tail, len(each))
+
+
+def _range_tail(means: int, t: float, df: float) -> float:
+    return float(range_tail(np.sqrt([2]) * t, means, df)[0])
 
 
 @lru_cache(maxsize=1)
@@ -111,7 +136,7 @@ def _rule(count: int) -> tuple[Floats, Floats]:
     return (nodes + 1) / 2, weights / 2
 
 
-def _shared_factor_tail(t: float, loadings: Floats, df: float) -> float:
+def _shared_factor_tail(loadings: Floats, t: float, df: float) -> float:
     nodes, weights = _rule(64)
     least = np.sqrt(2 * special.gammaincinv(df / 2, _NEGLIGIBLE) / df)
     most = np.clip(_WIDEST / t, least * (1 + 1e-9), np.sqrt(special.chdtri(df, _NEGLIGIBLE) / df))

@@ -138,7 +138,7 @@ class Family:
                 'Use adjust="sidak", which is a little more cautious.',
             )
         spread = self._unit_spread(self.known)
-        return LargestT(spread @ spread.T)
+        return LargestT(spread @ spread.T, self.pairs if self.known.all() else None)
 
     def _unit_spread(self, members: Ints | Mask) -> Floats:
         spread = np.nan_to_num(self.estimates.spread(self.written_out(members).rows))

@@ -166,3 +166,25 @@ def test_contrasts_keep_the_level_of_their_means():
     found = pairs(emmeans(FIT, "feed", level=0.8), adjust="none", infer=True).to_frame()
     margins = (found["upper.CL"] - found["estimate"]) / found["SE"]
     assert margins.to_numpy() == approx(stats.t.ppf(0.9, 65))
+
+
+@given(st.integers(0, 10**6), st.integers(3, 14), st.booleans())
+def test_the_integral_for_all_pairs_of_equal_groups_is_tukeys(seed, count, reverse):
+    d = pd.DataFrame({"g": np.repeat(np.arange(count), 4)})
+    d["y"] = np.random.default_rng(seed).normal(d.g / 3)
+    found = pairs(emmeans(lm("y ~ factor(g)", d), "g"), adjust="mvt", reverse=reverse).to_frame()
+    largest = found.loc[found["t.ratio"].abs().idxmax()]
+    tukey = stats.studentized_range.sf(abs(largest["t.ratio"]) * 2**0.5, count, 3 * count)
+    assert largest["p.value"] == approx(tukey, rel=1e-5, abs=1e-9)
+
+
+def test_the_integral_for_all_pairs_of_unequal_groups():
+    """Against null data, simulated with the same group sizes."""
+    sizes, rng = CHICKS.feed.value_counts().to_numpy(), np.random.default_rng(0)
+    means = rng.normal(size=(200_000, 6)) / np.sqrt(sizes)
+    i, j = np.triu_indices(6, 1)
+    largest = np.abs((means[:, i] - means[:, j]) / np.sqrt(1 / sizes[i] + 1 / sizes[j])).max(axis=1)
+    largest /= np.sqrt(rng.chisquare(65, len(largest)) / 65)
+    found = pairs(MEANS, adjust="mvt").to_frame()
+    simulated = [(largest > abs(t)).mean() for t in found["t.ratio"]]
+    assert list(found["p.value"]) == approx(simulated, abs=4 * 0.5 / len(largest) ** 0.5)
