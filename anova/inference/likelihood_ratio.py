@@ -12,7 +12,7 @@ from ...formulae.caller import Caller
 from ...formulae.errors import ComparisonError
 from ..display.blocks import Grid
 from ..models.capabilities import Comparable
-from ..models.fit import inside, require
+from ..models.fit import inside
 from ..models.gls.fit import GlsModel
 from ..models.linear.fit import LinearModel
 from ..models.observations import match_observations
@@ -54,8 +54,12 @@ def likelihood_ratio_tests(*given: Comparable) -> Table:
 
 
 def _as_gls(fit: Comparable, reml: bool) -> GlsModel:
+    if isinstance(fit, GlsModel):
+        return fit
     if not isinstance(fit, LinearModel):
-        return require(fit, GlsModel, "anova")
+        raise ComparisonError(
+            f"A gls() fit is tested against one from gls() or lm(), not {fit.description}."
+        )
     if fit.frame.weights is not None:
         raise ComparisonError(
             "A weighted lm() fit cannot be tested against a gls() fit. Fit it with gls() too: "

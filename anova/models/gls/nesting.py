@@ -25,7 +25,7 @@ def require_same_restriction(first: LinearModel, second: LinearModel, pair: str)
     ):
         raise ComparisonError(
             f"{pair} differ in their terms or in the coding of them, so their restricted "
-            'likelihoods (REML) cannot be compared. Refit both with method="ML", as in '
+            "likelihoods (REML) cannot be compared. Refit each gls() fit by ML, as in "
             'update(m, method="ML").'
         )
 

@@ -29,6 +29,7 @@ from rstyle.anova import (
     lm,
     logLik,
     model_matrix,
+    nls,
     nobs,
     pairs,
     plot_fits,
@@ -225,6 +226,12 @@ def test_invalid_comparisons(first, second, message):
     fits = [gls(**{"formula": "y ~ x", "data": series(), **own}) for own in (first, second)]
     with pytest.raises(ComparisonError, match=message):
         anova(*fits)
+
+
+def test_a_curve_is_not_tested_against_it():
+    curve = nls("y ~ a + b * x", series(), {"a": 1, "b": 1})
+    with pytest.raises(ComparisonError, match="not a curve"):
+        anova(curve, gls("y ~ x", series()))
 
 
 def test_aic_needs_the_same_kind_of_likelihood():
