@@ -85,14 +85,14 @@ def range_quantile(level: float, means: int, df: ArrayLike) -> Floats:
     # It lies between the quantile of one comparison and Bonferroni's for all of them.
     each = 1 - (1 - level) / math.comb(means, 2)
     low, high = np.log(math.sqrt(2) * t_quantile([[level], [each]], distinct))
+    low, high = low - 1e-6, high + 1e-6  # for two means they coincide, and are not exact
 
     def miss(log_q: Floats) -> Floats:
-        tail = _integral(np.exp(log_q)[:, None], means, distinct[:, None])
-        return np.asarray(np.log(tail / (1 - level)))
+        return np.asarray(np.log(range_tail(np.exp(log_q), means, distinct) / (1 - level)))
 
     before, now = high, high - (high - low) / 20
     missed_before = miss(before)
-    for _ in range(50 if means > 2 else 0):  # secant steps, on logarithms, where it is straightest
+    for _ in range(50):  # secant steps, on logarithms, where it is straightest
         missed = miss(now)
         move = np.where(
             missed == missed_before, 0, missed * (now - before) / (missed_before - missed)
