@@ -61,7 +61,7 @@ def add_parameter_options(sub: argparse.ArgumentParser) -> None:
             type=_assignment,
             action="append",
             default=[],
-            help=f"a {what}; can be repeated",
+            help=f"a parameter's {what}; can be repeated",
         )
 
 

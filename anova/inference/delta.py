@@ -153,4 +153,7 @@ class _DeltaLayout(StarredLayout):
         tested = [column for column in columns if column.role is Role.P_VALUE]
         *shared, last = columns[: len(columns) - len(tested)]
         alike = [replace(column, role=Role.ESTIMATE) for column in shared]
-        return super().grid(rows, [*alike, replace(last, role=Role.STATISTIC), *tested])
+        # A test is rounded to a few decimals, which would turn a limit in molar units into 0.
+        is_tiny = last.role is Role.UPPER and abs(last.values[0] or 0) < 1e-3
+        last = replace(last, role=Role.ESTIMATE if is_tiny else Role.STATISTIC)
+        return super().grid(rows, [*alike, last, *tested])

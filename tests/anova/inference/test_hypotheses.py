@@ -161,3 +161,8 @@ def test_a_baseline_or_a_factor_is_not_taken_for_a_misspelt_level(name, advice):
         with pytest.raises(RStyleError, match=advice) as error:
             ask(m, f"grouptrt2 - {name}")
         assert "Did you mean" not in str(error.value)
+
+
+def test_a_tiny_limit_is_not_printed_as_0():
+    """R's unlist(deltaMethod(lm(dist ~ speed, cars), "speed * 1e-8")) ends in 4.746799e-08."""
+    assert "4.7468e-08" in str(deltaMethod(lm("dist ~ speed", load_dataset("cars")), "speed*1e-8"))
