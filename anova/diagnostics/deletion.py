@@ -18,6 +18,8 @@ from ..models.least_squares import LeastSquares
 from ..results.frames import labels, own_copy, own_table
 from .influence import Influence, q_blocks
 
+_MOST_PRINTED = 99_999  # entries, as in R
+
 
 class Deletions(Influence):
     def coefficient_changes(self) -> Floats:
@@ -203,7 +205,6 @@ class InfluenceMeasures(TableView):
             hat > 3 * rank / (rank + df),
         ]
         self._large = deletions.table(np.column_stack(large), columns)
-        self._starred = [any(row) for row in np.column_stack(large).tolist()]
         self._call = fit.origin.text()
 
     @property
@@ -215,9 +216,14 @@ class InfluenceMeasures(TableView):
         return own_table(self._table)
 
     def _blocks(self) -> list[Block]:
-        rows, columns = list(map(str, self._table.index)), list(self._table.columns)
+        shown = self._table.head(_MOST_PRINTED // (self._table.shape[1] + 1))
         return influence_table(
-            self._call, rows, columns, self._table.T.to_numpy().tolist(), self._starred
+            self._call,
+            list(map(str, shown.index)),
+            list(shown.columns),
+            shown.T.to_numpy().tolist(),
+            self._large.head(len(shown)).any(axis=1).tolist(),
+            len(self._table) - len(shown),
         )
 
 

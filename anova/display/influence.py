@@ -16,6 +16,7 @@ def influence_table(
     names: Sequence[str],
     columns: Sequence[Values],
     starred: Sequence[bool],
+    omitted: int,
 ) -> list[Block]:
     headers = [re.sub(r"[^\w.]", ".", name) for name in names]
     cells = [
@@ -27,4 +28,5 @@ def influence_table(
         Code(call.replace("\n", " ") + " :", lead="\t "),
         "",
         Grid(rows, [*headers, "inf"], cells),
+        *([f"{omitted:,} more rows are in to_frame() and is_inf."] if omitted else []),
     ]

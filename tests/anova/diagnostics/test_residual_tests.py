@@ -193,3 +193,17 @@ def test_picture_of_autocorrelations():
 def test_plain_refusals(d, code, message):
     with pytest.raises(RStyleError, match=message):
         eval(code, {**globals(), "d": d})
+
+
+def test_influence_stars_follow_their_rows_past_a_weight_of_zero():
+    cars = load_dataset("cars")
+    weighted = influence_measures(lm("dist ~ speed", cars, weights=np.r_[np.zeros(5), np.ones(45)]))
+    dropped = influence_measures(lm("dist ~ speed", cars.iloc[5:]))
+    assert str(weighted).split("\n")[-46:] == str(dropped).split("\n")[-46:]
+
+
+def test_a_long_influence_table_prints_only_its_first_rows():
+    x = np.arange(15_000.0)
+    table = influence_measures(lm("y ~ x", {"x": x, "y": np.sin(x)}))
+    assert f"{15_000 - 99_999 // 7} more rows" in str(table)
+    assert len(table.to_frame()) == 15_000
