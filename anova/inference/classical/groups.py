@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -149,12 +149,7 @@ def read_groups(
         names = name_of(x, "x"), name_of(g, "g")
         y, labels = matched(x, g, names)
         return Groups.crossing(y, [labels], *names)
-    if is_table(x):
-        table = Table(x)
-        given = {name: table.raw(name) for name in table.names} if not isinstance(x, Mapping) else x
-    elif isinstance(x, list | tuple) and x and all(map(is_list_like, x)):
-        given = {str(number): sample for number, sample in enumerate(x, 1)}
-    else:
+    if not (given := named_samples(x)):
         raise RStyleError(
             "The groups are missing.",
             'Give a formula such as "y ~ group" with data=, or the values and then their groups.',
@@ -163,6 +158,17 @@ def read_groups(
     codes = np.repeat(np.arange(len(samples)), [len(sample) for sample in samples])
     labels = Factor(codes, tuple(map(str, given)))
     return Groups.crossing(np.concatenate([[], *samples]), [labels], name_of(x, "x"), "")
+
+
+def named_samples(x: object) -> Mapping[str, object]:
+    """The columns of a table, or the vectors in a dict or a list. Anything else has none."""
+    if isinstance(x, Mapping):
+        return x
+    if is_table(x):
+        table = Table(x)
+        return {name: table.raw(name) for name in table.names}
+    is_list = isinstance(x, list | tuple) and all(map(is_list_like, x))
+    return {str(k): each for k, each in enumerate(cast(list[object], x), 1)} if is_list else {}
 
 
 def _from_formula(formula: str, data: Data | None, subset: Subset | None) -> Groups:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,8 @@ from ...display.views import TableView
 from ...numerics.adjustment import METHODS, Adjustment, adjusted
 from ...results.frames import labels, per_row
 from .alternatives import Alternative, p_value, read_alternative
-from .groups import Grouped, read_groups
-from .samples import column_of, numbers_in
+from .groups import Grouped, named_samples, read_groups
+from .samples import Sample, column_of, matched, numbers_in
 
 _MOST_GROUPS = 1000
 _MOST_FOR_HOMMEL = 20_000
@@ -60,7 +61,7 @@ def pairwise_t_test(
     *,
     data: Data | None = None,
     subset: Subset | None = None,
-    pool_sd: bool = True,
+    pool_sd: bool | None = None,
     paired: bool = False,
     alternative: Alternative = "two.sided",
 ) -> PairwiseTable:
@@ -76,10 +77,12 @@ def pairwise_t_test(
         With a formula, as in `lm`.
     p_adjust_method : str
         As `method` in `p_adjust`.
-    pool_sd : bool
-        Whether one standard deviation serves all the groups. If not, each test is Welch's.
+    pool_sd : bool, optional
+        Whether one standard deviation serves all the groups, as it does unless they are paired.
+        If not, each test is Welch's.
     paired : bool
-        True is refused, because groups do not say which values go together.
+        Whether each subject is in every group. `x` then has a column for each group and a row for
+        each subject. A subject with a missing value is left out of only the tests that need it.
     alternative : {"two.sided", "less", "greater"}
         Of each row's group, against each column's.
 
@@ -102,28 +105,51 @@ def pairwise_t_test(
         choose("p_adjust_method", p_adjust_method, list(METHODS)),
         read_alternative(alternative),
     )
-    pooled = flag("pool_sd", pool_sd)
-    if flag("paired", paired):
+    paired = flag("paired", paired)
+    pooled = not paired if pool_sd is None else flag("pool_sd", pool_sd)
+    if paired and pooled:
+        raise RStyleError("Each paired test has its own differences, so leave out pool_sd.")
+    if paired and (g is not None or not named_samples(x)):
         raise RStyleError(
-            "Groups alone do not say which values come from the same subject, and pairing them by "
-            "the order of the rows is unsafe.",
-            'Use pairs(emmeans(aov("y ~ group + Error(subject)", data), "~ group")).',
+            "paired=True needs a column for each group and a row for each subject, because groups "
+            "alone do not say which values go together.",
+            'Write pairwise_t_test(d.pivot(index="subject", columns="group", values="y"), '
+            "paired=True).",
         )
     groups = read_groups(x, g, data, subset).require_several("pairwise_t_test")
     if (count := len(groups.levels)) > _MOST_GROUPS:
         raise DataError(f"There are {count:,} groups, and the limit is {_MOST_GROUPS:,}.")
     if pooled:
         groups.require_pooled_spread("pairwise_t_test")
-    else:
+    elif not paired:
         groups.require_own_spreads("pairwise_t_test", varied=False)
     later, earlier = np.tril_indices(count, -1)
-    differences = groups.differences(later, earlier, pooled)
-    t, df = differences.t(), differences.df
+    if paired:
+        t, df = _paired_t({str(k): v for k, v in named_samples(x).items()}, groups.levels)
+    else:
+        differences = groups.differences(later, earlier, pooled)
+        t, df = differences.t(), np.asarray(differences.df)
     table = np.full((count - 1, count - 1), np.nan)
     raw = p_value(special.stdtr(df, t), special.stdtr(df, -t), side)
     table[later - 1, earlier] = _adjusted(raw, method, len(raw))
-    tests = f"t tests with {'pooled' if pooled else 'non-pooled'} SD"
+    tests = "paired t tests" if paired else f"t tests with {'' if pooled else 'non-'}pooled SD"
     return PairwiseTable(groups.levels, table, (tests, groups.title("and"), method))
+
+
+def _paired_t(samples: Mapping[str, object], levels: Sequence[str]) -> tuple[Floats, Floats]:
+    """The t and the df of each level less each earlier one, on the subjects that have both."""
+    first = levels[0]
+    columns = [
+        Sample(name, numbers_in(matched(samples[first], samples[name], (first, name))[1], name))
+        for name in levels
+    ]
+    t, df = [], []
+    for at, later in enumerate(columns):
+        for earlier in columns[:at]:
+            changes = later.less(earlier).require(2, "pairwise_t_test")
+            t.append(changes.mean() / changes.std(ddof=1) * math.sqrt(len(changes)))
+            df.append(len(changes) - 1.0)
+    return np.array(t), np.array(df)
 
 
 def p_adjust(p: Vector, method: Adjustment = "holm", n: int | None = None) -> pd.Series[float]:

@@ -37,6 +37,16 @@ class Sample(NamedTuple):
             raise all_the_same(self.name)
         return self.values
 
+    def less(self, other: Sample) -> Sample:
+        """The differences within the pairs that are complete."""
+        differences = self.values - other.values
+        complete = ~np.isnan(differences)
+        differences, own = differences[complete], self.values[complete]
+        # Differences that vary only by the rounding of what was subtracted are constant.
+        if len(differences) > 1 and np.ptp(differences) <= 1e-15 * np.abs(own).max():
+            differences[:] = differences[0]
+        return Sample(f"{self.name} - {other.name}", differences)
+
 
 def all_the_same(name: str) -> DataError:
     return DataError(
@@ -117,7 +127,8 @@ def matched(first: object, second: object, names: tuple[str, str]) -> tuple[Floa
 def read_pairs(x: object, y: object) -> tuple[Sample, Sample]:
     """Two vectors, on the rows where neither is missing."""
     names = name_of(x, "x"), name_of(y, "y")
-    first, other = matched(x, y, names)
+    apart = (f"the first {names[0]}", f"the second {names[1]}") if names[0] == names[1] else names
+    first, other = matched(x, y, apart)
     second = numbers_in(other, names[1])
     complete = ~(np.isnan(first) | np.isnan(second))
     return Sample(names[0], first[complete]), Sample(names[1], second[complete])

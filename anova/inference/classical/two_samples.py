@@ -136,11 +136,7 @@ def _pairs(
     else:
         first, second = read_pairs(x, y)
         name = f"{first.name} and {second.name}"
-    differences = first.values - second.values
-    # Differences that vary only by the rounding of what was subtracted are constant.
-    if len(differences) > 1 and np.ptp(differences) <= 1e-15 * np.abs(first.values).max():
-        differences[:] = differences[0]
-    return Sample(f"{first.name} - {second.name}", differences), name, True
+    return first.less(second), name, True
 
 
 def _of_mean(sample: Sample, data_name: str, paired: bool, pooled: bool) -> _Question:

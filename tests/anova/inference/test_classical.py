@@ -148,7 +148,7 @@ def test_every_form_of_input_gives_one_answer(d, test):
         ("leveneTest('y ~ a + x', d)", "x holds numbers"),
         ("leveneTest([1, 3.3, 2, 7.1], list('aabb'))", "equally far"),
         ("leveneTest(lm('y ~ x', d))", "bptest"),
-        ("pairwise_t_test(d.y, d.a, paired=True)", "Error\\(subject\\)"),
+        ("pairwise_t_test(d.y, d.a, paired=True)", "pivot"),
         ("p_adjust([0.2, 5])", "between 0 and 1"),
         ("p_adjust([0.2, 0.5], n=1)", "n must be"),
     ],
@@ -169,3 +169,21 @@ def test_adjusted_p_values_keep_their_labels():
     assert p_adjust(p, "bonf").to_dict() == approx({"b": 0.08, "a": 0.02, "c": np.nan}, nan_ok=True)
     with pytest.raises(DataError, match="text"):
         p_adjust(["a"])
+
+
+def test_pairwise_paired_tests_match_r_and_pair_by_label():
+    """pairwise.t.test(unlist(wide), rep(names(wide), each = 6), paired = TRUE)"""
+    wide = pd.DataFrame(
+        {"a": [3, 5, 4, 8, 6, 7], "b": [4, 7, None, 9, 9, 7.5], "c": [8, 9, 7, 13, 9, 12]}
+    )
+    for samples in (wide, {"a": wide.a, "b": wide.b[::-1], "c": wide.c.sort_values()}):
+        table = pairwise_t_test(samples, paired=True)
+        found = [table["b", "a"], table["c", "a"], table["c", "b"]]
+        assert found == approx([0.0525073612497831, 0.000428602951006726, 0.0525073612497831])
+    assert lines(table)[0] == "\tPairwise comparisons using paired t tests"
+    less = pairwise_t_test(wide, p_adjust_method="none", paired=True, alternative="less")
+    assert less["b", "a"] == approx(0.985769898372831)
+    with pytest.raises(RStyleError, match="pool_sd"):
+        pairwise_t_test(wide, paired=True, pool_sd=True)
+    with pytest.raises(DataError, match="all the same"):
+        pairwise_t_test(wide.assign(b=wide.a + 0.1), paired=True)
