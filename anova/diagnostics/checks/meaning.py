@@ -33,6 +33,12 @@ class Adviser:
         if not flagged:
             return Advice("The residuals show no clear curve.", f"plot({self.name}, which=1)")
         harm = "The model misses part of the pattern, so its estimates and tests may be biased."
+        if not self.fit.model.design.has_constant:
+            return Advice(
+                f"The residuals drift or curve against {found.about}, as they do when a needed "
+                f"intercept is left out. {harm}",
+                f'summary(update({self.name}, ". ~ . + 1"))',
+            )
         if found.about != FITTED:
             square = string_literal(f". ~ . + I({self._as_base(found.about)}^2)")
             return Advice(

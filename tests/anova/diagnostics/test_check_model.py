@@ -98,3 +98,8 @@ def test_command(capsys, tmp_path):
     assert (tmp_path / "a.png").exists()
     assert main(["check", "longley", "Employed ~ GNP", "--order", "Year"]) == 0
     assert "Durbin-Watson" in capsys.readouterr().out
+
+
+def test_a_line_forced_through_the_origin_is_told_to_try_an_intercept():
+    row = check_model(lm("y ~ x - 1", simulated(0))).to_frame().loc["linearity"]
+    assert row["flagged"] and row["next"] == 'summary(update(m, ". ~ . + 1"))'
