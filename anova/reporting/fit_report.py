@@ -85,11 +85,12 @@ class FitReport(WriteUp):
         return self._items()
 
     def _readings(self, fit: HasDesign) -> list[Block]:
-        readings = Reader(fit, bool(self._scale.log_base)).readings(_MOST_READINGS + 1)
+        reader = Reader(fit, bool(self._scale.log_base))
+        readings = reader.readings(_MOST_READINGS + 1)
         for reading in readings[:_MOST_READINGS]:
             self._rows.append((reading.name, *self._read(fit, reading)))
         lead = "These are associations in the data, and need not be causes."
-        if len(fit.explanatory) > 1:
+        if len(fit.explanatory) > 1 and len(set().union(*reader.sources.values())) != 1:
             lead += " Each comparison holds the model's other variables fixed."
         if any(r.name not in fit.estimates.names for r in readings):
             lead += " Terms whose coefficients have no plain meaning are put as comparisons."
@@ -118,7 +119,7 @@ class FitReport(WriteUp):
         ]
         response = self._scale.column if base else fit.frame.response_label
         text = words.reading(response, bool(base), steps, conditions, estimate)
-        if outside := [state.text for state in reading.conditions if not state.is_observed]:
+        if not math.isnan(estimate.value) and (outside := reading.beyond_data()):
             text += words.extrapolation(outside)
         return estimate, text
 
@@ -126,7 +127,11 @@ class FitReport(WriteUp):
         fit, is_weighted = self._fit, self._fit.frame.weights is not None
         spread = f"{format_number(fit.sigma, 4)}, on {fit.df_residual:,} df"
         text = f"The residual standard error is {spread}"
-        text += ", for a row of weight 1." if is_weighted else "."
+        if is_weighted:
+            text += ", for a row of weight 1"
+        elif fit.origin.weights is not None:
+            text += ", for a row whose variance function is 1"
+        text += "."
         if not isinstance(fit, LinearModel):
             return [Sentence([text])]
         terms, y = fit.model.terms, fit.frame.response_label
@@ -137,6 +142,7 @@ class FitReport(WriteUp):
         about, null = "about its mean", "only an intercept"
         if not terms.intercept:
             about, null = "about 0, since there is no intercept", "no terms"
+        null += " besides the offset" if terms.offsets else ""
         explained = (
             f"The model accounts for {words.percentage(overall.r_squared)} of the {variation} "
             f"{about} (R squared; adjusted, {words.percentage(overall.adj_r_squared)}). Against a "

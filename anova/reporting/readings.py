@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...formulae.arrays import Floats
+from ...formulae.arrays import Floats, Ints, Mask
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
 from ...formulae.errors import RStyleError
@@ -33,7 +33,8 @@ class State(NamedTuple):
 
     text: str  # such as "g = b"
     values: Mapping[str, Value]
-    is_observed: bool = True  # whether it lies within the data
+    level: tuple[Ints, int] | None = None  # a factor's code in each row that counts, and its own
+    gaps: Floats | None = None  # how far above this number each row that counts is
 
 
 class Step(NamedTuple):
@@ -60,6 +61,26 @@ class Reading(NamedTuple):
     conditions: tuple[State, ...]
     row: Floats
     is_plain: bool = False  # a coefficient that has no reading on its own
+
+    def beyond_data(self) -> list[str]:
+        """The settings, if any, at which a number lies outside the range of the rows concerned."""
+        ends = [(step.low, step.high) for step in self.steps if not step.rise]
+        states = [*self.conditions, *(state for pair in ends for state in pair)]
+        if outside := [state.text for state in states if not _is_reached(state, slice(None))]:
+            return outside
+        for corner in product(*ends):
+            states = [*self.conditions, *corner]
+            levels = {state.text: np.equal(*state.level) for state in states if state.level}
+            rows = np.all(list(levels.values()), axis=0) if levels else slice(None)
+            if outside := [state.text for state in states if not _is_reached(state, rows)]:
+                return [*outside, *levels]
+        return []
+
+
+def _is_reached(state: State, rows: Mask | slice) -> bool:
+    return state.gaps is None or bool(
+        (state.gaps[rows] <= 0).any() and (state.gaps[rows] >= 0).any()
+    )
 
 
 class Reader:
@@ -94,8 +115,9 @@ class Reader:
 
     def _factor(self, label: str, factor: Factor) -> Predictor:
         name = next(iter(self.sources[label])) if self._only_relabels(label) else label
+        codes = factor.codes[self.fit.frame.counted]
         levels = [
-            State(f"{name} = {level}", {label: Factor(np.array([at]), factor.levels)})
+            State(f"{name} = {level}", {label: Factor(np.array([at]), factor.levels)}, (codes, at))
             for at, level in enumerate(factor.levels)
         ]
         codings = (p.coding for t in self.design.terms for p in t.parts if p.variable == label)
@@ -125,7 +147,7 @@ class Reader:
             zero, rise = f"{inner} is at its mean", f"{inner} is 1 standard deviation higher"
         elif self.small_steps and 0 < np.ptp(seen) < 1:
             size = 10.0 ** math.floor(math.log10(np.ptp(seen)))
-        low = State(zero, {label: Numbers(np.zeros(1))}, seen.min() <= 0 <= seen.max())
+        low = State(zero, {label: Numbers(np.zeros(1))}, gaps=seen.ravel())
         high = State(label, {label: Numbers(np.full(1, size))})
         slope_of = label if size == 1 and not rise else ""
         step = Step(low, high, rise or f"{label} is {size:g} higher", size, slope_of)
@@ -139,6 +161,7 @@ class Reader:
         places = np.quantile(x.values, [0.25, 0.5, 0.75], method="nearest")
         if places[0] == places[2]:
             places[[0, 2]] = x.values.min(), x.values.max()
+        actual = places  # rounding must not take a value of the data outside them
         if column not in self.grid.groups and not x.unit:
             places = places.round(2 - math.floor(math.log10(np.ptp(places) or 1)))
         settings = in_unit_of(x, places)
@@ -149,7 +172,11 @@ class Reader:
         if design.length < 3:
             return None
         low, middle, high = (
-            State(f"{column} = {text}", {k: design.values[k].take(np.array([at])) for k in members})
+            State(
+                f"{column} = {text}",
+                {k: design.values[k].take(np.array([at])) for k in members},
+                gaps=x.values - actual[at],
+            )
             for at, text in enumerate(as_labelled(settings).labels())
         )
         return Predictor(middle, [Step(low, high)])
@@ -160,13 +187,7 @@ class Reader:
     def _readings(self) -> Iterator[Reading]:
         seen, terms = set(), self.design.terms
         for term, columns in zip(terms, self.design.term_columns):
-            # A factor with a column for every level is gone through, and any other is compared.
-            through = [
-                p.variable
-                for p in term.parts
-                if p.coding is not None and len(p.suffixes) == len(p.coding)
-                if self.owner[p.variable] == p.variable
-            ]
+            through = self._in_full(term)
             moved = self._owners(term) - set(through)
             around = {
                 k for other in terms if moved <= self._owners(other) for k in self._owners(other)
@@ -175,6 +196,8 @@ class Reader:
                 for column in columns:
                     unit = (np.arange(self.design.width) == column).astype(float)
                     yield Reading(self.design.column_names[column], (), (), unit, is_plain=True)
+            elif not term.parts and any(self._has_every_level(other) for other in terms):
+                continue  # the first cell's mean comes with the others
             elif (key := (frozenset(moved), frozenset(through))) not in seen:
                 seen.add(key)
                 names = [k for k in self.predictors if k in moved]
@@ -183,6 +206,18 @@ class Reader:
                     p.base for k, p in self.predictors.items() if k in around - moved - set(through)
                 ]
                 yield from self._of_term(names, through, held)
+
+    def _in_full(self, term: CodedTerm) -> list[str]:
+        """The factors with a column for every level, which are gone through and not compared."""
+        return [
+            p.variable
+            for p in term.parts
+            if p.coding is not None and len(p.suffixes) == len(p.coding)
+            if self.owner[p.variable] == p.variable
+        ]
+
+    def _has_every_level(self, term: CodedTerm) -> bool:
+        return 0 < len(term.parts) == len(self._in_full(term))
 
     def _owners(self, term: CodedTerm) -> set[str | None]:
         return {self.owner[variable] for variable in term.variables}

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from rstyle.anova import DataError, confint, lm, nls, predict, report
+from rstyle.anova import DataError, confint, gls, lm, nls, predict, report
 
 _rng = np.random.default_rng(0)
 D = pd.DataFrame({name: _rng.uniform(1, 6, 90) for name in ("x", "z", "w")})
@@ -115,3 +115,26 @@ def test_flags_and_other_kinds(decay):
     assert "A: The estimate is 9.639 (95% CI 9.29 to 9.991)" in words(report(curve))
     with pytest.raises(DataError, match="every point"):
         report(lm("I(2 * x) ~ x", D))
+
+
+@pytest.mark.parametrize(("right", "name"), [("s * h", "hv"), ("poly(s, 2) * h", "h = v")])
+def test_a_comparison_outside_one_groups_range_is_an_extrapolation(right, name):
+    apart = D.assign(s=D.x - 3 + 20 * (D.h == "v")).sort_values("h").iloc[:-30]
+    sentence = report(lm(f"y ~ {right}", apart)).to_frame().loc[name, "sentence"]
+    assert re.search(r"do not reach the point where s = [\d.]+ and h = v\.$", sentence)
+    assert "extrapolation" not in str(report(lm(f"y ~ {right}", D.assign(s=D.x - 3))))
+
+
+def test_each_cell_mean_is_given_once():
+    means = report(lm("y ~ g:h", D)).to_frame()["estimate"]
+    assert means.tolist() == approx(D.groupby(["g", "h"]).y.mean().tolist())
+
+
+def test_the_fit_is_described_with_its_offset_and_variance_function():
+    def text(fit):
+        return " ".join(str(report(fit)).split())
+
+    assert "only an intercept besides the offset" in text(lm("y ~ x + offset(z)", D))
+    assert "variance function is 1" in text(gls("y ~ x", D, weights="varPower(form = ~ x)"))
+    assert "variance function" not in text(gls("y ~ x", D))
+    assert "other variables" not in text(lm("y ~ x + I(x^2)", D))
