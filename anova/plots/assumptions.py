@@ -22,6 +22,7 @@ from ..numerics.distributions import t_quantile
 from . import canvas
 from .coordinates import normal_scores
 from .diagnostics import STANDARDIZED, Panels
+from .partials import Against, against
 
 _GUIDE: dict[str, Any] = {"color": canvas.GREY, "linestyle": "--", "linewidth": 1}
 
@@ -101,9 +102,11 @@ class _Pictures(Panels):
             self.scatter(axes, factor.codes[counted].astype(float), y, np.abs(y), smooth=False)
             canvas.name_levels(axes, factor.levels)
             return about
-        x = covariates(self.fit).get(about)
-        self.scatter(axes, self.fitted if x is None else x[counted], y, np.abs(y))
-        return "Fitted values" if x is None else about
+        along = Against("Fitted values", self.fitted)
+        if about in covariates(self.fit):
+            along = against(self.fit, about)
+        self.scatter(axes, along.x, y, np.abs(y))
+        return canvas.mark_time(axes, along.name, along.time)
 
     def shape(self, axes: Axes, finding: Finding) -> tuple[str, str]:
         axes.axhline(0, color=canvas.GREY, linestyle=":", linewidth=1)

@@ -15,7 +15,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...formulae.arrays import Floats, Rows
+from ...formulae.clock import SECONDS_PER_DAY
 from ...formulae.errors import RStyleError, plural
+from ...formulae.values import Numbers
 from .axis import Scale
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -147,6 +149,21 @@ def name_levels(axes: Axes, levels: Sequence[str]) -> None:
     slanted: dict[str, Any] = {"rotation": 35, "ha": "right"} if is_crowded else {}
     axes.set_xticks(range(len(levels)), levels, parse_math=False, **slanted)
     axes.set_xlim(-0.5, len(levels) - 0.5)
+
+
+def along_time(x: Floats, time: Numbers | None) -> Floats:
+    """matplotlib counts every moment in days."""
+    return x / SECONDS_PER_DAY if time and time.kind == "seconds" else x
+
+
+def mark_time(axes: Axes, name: str, time: Numbers | None) -> str:
+    """Puts dates along the x axis, and returns its name, with the unit of a duration."""
+    if time and time.is_moment:
+        axes.xaxis_date(time.zone or "UTC")
+        axes.tick_params("x", labelrotation=35)
+    elif time:
+        return f"{name} ({time.kind.removesuffix(' long')})"
+    return name
 
 
 def set_x_scale(axes: Axes, scale: Scale) -> None:

@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ...formulae.arrays import Floats, Mask
-from ...formulae.clock import SECONDS_PER_DAY
 from ...formulae.values import Numbers
 from ..models.capabilities import HasFittedValues
 from ..models.prediction import Interval
@@ -37,6 +36,8 @@ class FitsFigure:
         self.heights = [each.heights() for each in self.tracings]
         self.lines = [each.lines(self.scale, bands, level) for each in self.tracings]
         self.band_note = [] if bands == "none" else [f"{100 * level:g}% {bands} bands"]
+        if any(each.assumes_weight for each in self.tracings):
+            self.band_note.append("(for a row of median weight)")
 
     def side_by_side(self, ax: Any) -> Figure:
         size = (3.7, 3.6) if len(self.fits) > 1 else (5.6, 4)
@@ -95,7 +96,7 @@ class FitsFigure:
         count = len(self.scene.groups)
         if self.scene.x_levels and group is not None:  # groups stand a little apart at each level
             return x + 0.3 * (group - (count - 1) / 2) / count
-        return x / SECONDS_PER_DAY if self.time and self.time.kind == "seconds" else x
+        return canvas.along_time(x, self.time)
 
     def _points(
         self, axes: Axes, at: int, shown: Mask, colour: Any = None, hollow: bool = False
@@ -127,11 +128,7 @@ class FitsFigure:
         scene, x = self.scene, self.scene.x.strip("`")
         if levels := scene.x_levels:
             canvas.name_levels(axes, levels)
-        elif self.time and self.time.is_moment:
-            axes.xaxis_date(self.time.zone or "UTC")
-            axes.tick_params("x", labelrotation=35)
-        elif self.time:
-            x += f" ({self.time.kind.removesuffix(' long')})"
+        x = canvas.mark_time(axes, x, self.time)
         canvas.set_x_scale(axes, self.scale)
         y = scene.response.strip("`") if with_response else ""
         canvas.label(axes, "\n".join(title), x, y, width=36 if len(self.fits) > 1 else 56)

@@ -10,6 +10,7 @@ from ...formulae.arrays import Floats
 from ...formulae.values import Factor, Numbers, Value
 from ..diagnostics.auxiliary import Extension, on_unit_scale
 from ..models.linear.fit import LinearModel
+from .canvas import along_time
 
 
 class Against(NamedTuple):
@@ -18,6 +19,12 @@ class Against(NamedTuple):
     name: str
     x: Floats
     levels: tuple[str, ...] = ()
+    time: Numbers | None = None
+
+    @classmethod
+    def of(cls, name: str, column: Numbers) -> Against:
+        time = column if column.unit else None
+        return cls(name, along_time(column.values, time), time=time)
 
 
 def added_variable(fit: LinearModel, column: int) -> tuple[Floats, Floats]:
@@ -48,13 +55,15 @@ def against(fit: LinearModel, label: str) -> Against:
     value: Value = fit.model.design.values[label].take(fit.frame.counted)
     if isinstance(value, Factor):
         return Against(label, value.codes.astype(float), value.levels)
+    if isinstance(value, Numbers):
+        return Against.of(label, value)
     if value.values[0].size == 1:
         return Against(label, value.values.ravel())
     nodes = fit.model.terms.variables[label].walk()
     sources = {n.label: fit.frame.columns[n.label] for n in nodes if n.label in fit.frame.columns}
     for name, column in sources.items():
         if len(sources) == 1 and isinstance(column, Numbers):
-            return Against(name, column.values[fit.frame.counted])
+            return Against.of(name, column.take(fit.frame.counted))
     return Against(f"Component of {label}", component(fit, label))
 
 

@@ -92,9 +92,9 @@ class PredictorFigure:
                     loc="upper right" if share[firsts[0]] > share[firsts[-1]] else "upper left",
                     fontsize="small",
                 )
-            canvas.label(
-                each, "", along.name, f"Component + residual ({self.fit.frame.response_label})"
-            )
+            across = canvas.mark_time(each, along.name, along.time)
+            up = f"Component + residual ({self.fit.frame.response_label})"
+            canvas.label(each, "", across, up)
         return figure
 
     def residuals(self, ax: Any) -> Figure:
@@ -111,7 +111,7 @@ class PredictorFigure:
                 if not math.isnan(p := partials.curvature(fit, one.x)):
                     title = f"Adding its square: p = {format_number(p, 2)}"
             kind = "Residuals" if fit.frame.weights is None else "Pearson residuals"
-            canvas.label(each, title, one.name, kind)
+            canvas.label(each, title, canvas.mark_time(each, one.name, one.time), kind)
         return figure
 
     def _scatter(self, axes: Axes, along: partials.Against, y: Floats, misfit: Floats) -> bool:

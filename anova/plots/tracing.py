@@ -48,6 +48,7 @@ class Tracing:
         self.held = {
             name: self.grid.typical(name) for name in others if name not in self.companions
         }
+        self.assumes_weight = False  # whether a band had to choose the weight of a new row
         self.is_adjusted = bool(self.held) or (self.is_split and scene.typical is not None)
 
     @property
@@ -86,20 +87,24 @@ class Tracing:
                 means = self.fit.predicted_with_errors(new)
                 limits = None
                 if bands != "none":
+                    weights = self._weights(new) if bands == "prediction" else None
                     limits = back.undo_limits(
-                        *limits_of(self.fit, new, means, bands, level, self._weights(new))
+                        *limits_of(self.fit, new, means, bands, level, weights)
                     )
                 lines.append(Line(group, x, back.undo(means.values), limits, self.is_continuous))
         return lines
 
     def _weights(self, new: NewData) -> Floats | None:
-        """The weights along a line, if the fit's own code for them needs no other column."""
-        code = self.fit.origin.weights
-        if self.fit.frame.weights is None or not isinstance(code, str):
+        """The weights along a line: the fit's own code for them, or else their median."""
+        code, frame = self.fit.origin.weights, self.fit.frame
+        if frame.weights is None:
             return None
-        columns = self.fit.frame.memory.columns
-        is_known = all(n.label in new.columns or n.label not in columns for n in parse(code).names)
-        return read_weights(code, new).values if is_known else None
+        if isinstance(code, str) and all(
+            n.label in new.columns or n.label not in frame.memory.columns for n in parse(code).names
+        ):
+            return read_weights(code, new).values
+        self.assumes_weight = True
+        return np.full(len(new), np.median(frame.weights[frame.counted]))
 
     def _along(self, rows: Ints, scale: Scale) -> tuple[Floats, NewData]:
         """Places along the x axis for some rows, and the new data that those places stand for."""

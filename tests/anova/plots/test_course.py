@@ -121,3 +121,13 @@ def test_users_text_is_never_mathematics(d):
         shown = [text for text in figure.findobj(Text) if odd in text.get_text()]
         assert shown
         assert not any(text.get_parse_math() for text in shown)
+
+
+@pytest.mark.parametrize("unit", ["D", "h"])
+@pytest.mark.parametrize("draw", [crPlots, residualPlots, lambda m: plot(check_model(m))])
+def test_dates_are_shown_as_dates(draw, unit):
+    steps = np.arange(40)
+    when = pd.Timestamp("2020-01-01") + pd.to_timedelta(7 * steps, unit=unit)
+    figure = draw(lm("y ~ when", pd.DataFrame({"when": when, "y": steps**2 + 9 * np.sin(steps)})))
+    figure.draw_without_rendering()
+    assert all(tick.get_text()[:3] in ("201", "202") for tick in figure.axes[0].get_xticklabels())

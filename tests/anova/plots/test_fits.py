@@ -140,3 +140,14 @@ def test_a_function_that_learns_is_not_drawn_wrongly(d):
 
     with pytest.raises(DataError, match="whole column"):
         plot_fits(lm("y ~ centred(z)", d))
+
+
+def test_a_prediction_band_does_not_depend_on_the_unit_of_the_weights(d):
+    def band(weights):
+        fit = lm("y ~ x", d.assign(w=weights), weights="w")
+        panel = plot_fits(fit, bands="prediction").axes[0]
+        assert "median weight" in panel.get_title()
+        return panel.collections[-1].get_paths()[0].vertices
+
+    plain = plot_fits(lm("y ~ x", d), bands="prediction").axes[0]
+    assert band(400.0) == approx(plain.collections[-1].get_paths()[0].vertices)
