@@ -315,3 +315,11 @@ def test_plot_fits_draws_the_band_and_names_the_structure():
     figure = plot_fits(m, update(m, correlation=AR), overlay=True)
     legends = [*figure.legends, figure.axes[0].get_legend()]
     assert any("corAR1" in text.get_text() for each in legends if each for text in each.texts)
+
+
+def test_sigma_is_the_first_groups_from_every_start():
+    """nlme's gls gives 1.449 for the same call."""
+    y = [0.0, 1.0, 1.8, 2.5, 4.1, 2.9, 2.3, 1.0, 0.9, 1.9, 1.8, 2.3, 0.4, 0.6, -0.3, 1.4]
+    data = pd.DataFrame({"t": range(16), "g": list("ab") * 8, "y": y})
+    fit = gls("y ~ 1", data, correlation="corAR1(form = ~ t)", weights="varIdent(form = ~ 1 | g)")
+    assert fit.sigma == approx(1.449, abs=5e-4)

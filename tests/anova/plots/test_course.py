@@ -22,6 +22,7 @@ from rstyle.anova import (
     qqnorm,
     residualPlots,
 )
+from rstyle.anova.plots.canvas import visible
 from rstyle.datasets import load_dataset
 
 MTCARS, TEETH = load_dataset("mtcars"), load_dataset("ToothGrowth")
@@ -131,3 +132,10 @@ def test_dates_are_shown_as_dates(draw, unit):
     figure = draw(lm("y ~ when", pd.DataFrame({"when": when, "y": steps**2 + 9 * np.sin(steps)})))
     figure.draw_without_rendering()
     assert all(tick.get_text()[:3] in ("201", "202") for tick in figure.axes[0].get_xticklabels())
+
+
+def test_thinning_keeps_the_low_decades_of_a_log_axis():
+    rng = np.random.default_rng(0)
+    x = 10 ** rng.uniform(-6, 0, 50_000)
+    kept = x[visible(x, np.zeros(len(x)))]
+    assert np.histogram(np.log10(kept), range(-6, 1))[0].min() >= 25

@@ -201,3 +201,15 @@ def test_printed_fit(decay):
 def test_errors(decay, text, start, error, message):
     with pytest.raises(error, match=message):
         nls(text, decay, start)
+
+
+def test_profile_does_not_leap_over_a_pole():
+    """Beyond K = -0.02 the first point changes sign, and the RSS falls again."""
+    data = {"x": [0.02, 1, 2, 4, 8, 16], "y": [-1.2, 2.8, 2.8, 4.4, 1.5, 4.7]}
+    fit = nls("y ~ V * x/(K + x)", data, {"V": 5, "K": 0.05})
+    with pytest.warns(ModelWarning, match="no limit"):
+        lower = float(confint(fit, "K").iloc[0, 0])
+    assert -0.02 < lower < coef(fit)["K"]
+    held = lm(f"y ~ 0 + I(x/({lower!r} + x))", data)
+    rise = (deviance(held) - deviance(fit)) / sigma(fit) ** 2
+    assert rise == approx(stats.f.ppf(0.95, 1, 4), rel=1e-5)
