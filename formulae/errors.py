@@ -138,7 +138,8 @@ def warn(message: str) -> None:
     """Issue a ModelWarning that points at the user's own line."""
     frame: FrameType | None = sys._getframe()
     level = 1
-    while frame and frame.f_globals.get("__name__", "").startswith(("rstyle.", "functools")):
+    not_theirs = "rstyle.", "functools", "contextlib", "numpy."  # the last three hold decorators
+    while frame and frame.f_globals.get("__name__", "").startswith(not_theirs):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, ModelWarning, stacklevel=level)
 

@@ -90,3 +90,10 @@ def test_no_new_rows(d):
 def test_bad_options(d, option):
     with pytest.raises(RStyleError, match="must"):
         predict(lm("y ~ x", d), **option)
+
+
+def test_a_warning_points_at_the_users_line():
+    fit = lm("y ~ x + z", {"x": [1, 2, 3, 4], "z": [2, 4, 6, 8], "y": [1.0, 3.0, 2.0, 5.0]})
+    with pytest.warns(ModelWarning, match="cannot estimate") as caught:
+        predict(fit, {"x": [1], "z": [0]})
+    assert caught[0].filename == __file__
