@@ -25,6 +25,7 @@ from ..inference.grid import ReferenceGrid
 from ..models.capabilities import HasDesign
 
 _LOG_BASES = {"log": math.e, "log2": 2.0, "log10": 10.0}
+_SECONDS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 PERCENT = 10
 
 
@@ -137,7 +138,9 @@ class Reader:
         if isinstance(node, Call) and len(node.arguments) == 1:
             function, inner = r_name(node.function).removeprefix("np."), node.arguments[0].label
         if isinstance(value, Numbers) and value.unit:
-            unit = "day" if value.unit > 1 else "second"
+            span = max(float(np.ptp(seen)), 1) * value.unit
+            unit = next(name for name, seconds in _SECONDS.items() if seconds <= span)
+            size = _SECONDS[unit] / value.unit
             rise = f"{label} is 1 {unit} {'later' if value.is_moment else 'longer'}"
             zero = f"{label} is the start of 1970" if value.is_moment else zero
         elif function in _LOG_BASES:

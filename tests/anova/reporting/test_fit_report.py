@@ -138,3 +138,11 @@ def test_the_fit_is_described_with_its_offset_and_variance_function():
     assert "variance function is 1" in text(gls("y ~ x", D, weights="varPower(form = ~ x)"))
     assert "variance function" not in text(gls("y ~ x", D))
     assert "other variables" not in text(lm("y ~ x + I(x^2)", D))
+
+
+@pytest.mark.parametrize(("step", "unit", "per_unit"), [("h", "day", 24), ("s", "minute", 60)])
+def test_a_time_moves_by_a_unit_that_suits_its_range(step, unit, per_unit):
+    data = D.assign(t=pd.date_range("2024-01-01 00:00:01", periods=90, freq=step))
+    sentence = report(lm("y ~ t", data)).to_frame()["sentence"].iloc[1]
+    size = float(re.search(rf"is ([\d.]+) \w+ where t is 1 {unit} later", sentence)[1])
+    assert size == approx(abs(np.polyfit(range(90), D.y, 1)[0]) * per_unit, rel=0.01)
