@@ -132,6 +132,8 @@ def test_nesting_diagram_has_only_direct_arrows(d):
     )
     boxes = [text for text in figure.axes[0].texts if text.get_text()]
     assert (len(boxes), len(figure.axes[0].texts) - len(boxes)) == (4, 4)
+    places = [box.get_position() for box in boxes]
+    assert sorted(places) == [(0.25, 1), (0.5, 0), (0.5, 2), (0.75, 1)]
 
 
 def test_screen_shows_the_flagged_series(d):

@@ -223,3 +223,10 @@ def test_rate_that_runs_up_to_overflow_is_still_a_fit():
     y = x[:, None] + noise(3000, rows=16) + 3 * (x == 16)[:, None]
     table = screen(x, y, full="y ~ a * x + h + c * exp(-k * x)", weights="1").to_frame()
     assert (table["status"] == "ok").all()
+
+
+def test_a_screen_too_large_for_one_scan_has_the_same_fits(monkeypatch):
+    y = Y[:, None] + 0.1 * noise(30)
+    whole = screen(X, y, weights="1").to_frame()
+    monkeypatch.setattr("rstyle.anova.models.nonlinear.search.scan._GRID_ENTRIES", 500)
+    assert screen(X, y, weights="1").to_frame()["F"].to_numpy() == approx(whole["F"].to_numpy())

@@ -213,3 +213,9 @@ def test_profile_does_not_leap_over_a_pole():
     held = lm(f"y ~ 0 + I(x/({lower!r} + x))", data)
     rise = (deviance(held) - deviance(fit)) / sigma(fit) ** 2
     assert rise == approx(stats.f.ppf(0.95, 1, 4), rel=1e-5)
+
+
+def test_an_ordinary_profile_is_solved_without_a_walk(decay, monkeypatch):
+    monkeypatch.delattr("rstyle.anova.models.nonlinear.profile._walk")
+    limits = confint(nls(DECAY, decay, START))
+    assert limits.loc["A"].tolist() == approx([9.289988, 9.990678], rel=1e-5)  # from R
