@@ -185,7 +185,7 @@ def _as_array(column: Any, name: str) -> Any:
     if is_foreign(column) and not is_table(column):
         return pd.Series([column.as_py()]) if hasattr(column, "as_py") else foreign_series(column)
     if isinstance(column, np.ma.MaskedArray) and column.ndim:
-        return (pd.Series if column.ndim == 1 else pd.DataFrame)(column)
+        return pd.Series(column) if column.ndim == 1 else pd.DataFrame(column).to_numpy()
     if isinstance(column, np.ndarray | np.number):
         return np.asarray(column)
     if is_table(column) or isinstance(column, set | frozenset):

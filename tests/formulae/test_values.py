@@ -307,3 +307,12 @@ def test_a_column_of_codes_is_not_row_numbers_but_a_resample_is(d):
         lm("y ~ x", d, subset="dose")
     drawn = d.dose.to_numpy()
     assert fitted(lm("y ~ x", d, subset="drawn")).index.tolist() == drawn.tolist()
+
+
+def test_masked_values_are_missing():
+    x, y = np.ma.masked_equal([1.0, 2, -9, 4, 5], -9), [1.0, 3, 50, 4, 6]
+    expected = np.polyfit([1, 2, 4, 5], [1, 3, 4, 6], 1)[::-1]
+    assert coef(lm("y ~ x", {"x": x, "y": y})).to_numpy() == approx(expected)
+    both = np.ma.column_stack([x, x**2])
+    expected = np.polyfit([1, 2, 4, 5], [1, 3, 4, 6], 2)[::-1]
+    assert coef(lm("y ~ x", {"x": both, "y": y})).to_numpy() == approx(expected, abs=1e-9)
