@@ -230,3 +230,8 @@ def test_error_carries_its_parts(d):
     assert (error.cause, error.cure) == ('The data has no column "dos".', 'Did you mean "dose"?')
     assert error.place.split("\n")[1:] == ["    y ~ log(dos)", "            ^^^"]
     assert str(error) == str(caught.value)
+
+
+@pytest.mark.parametrize("base", [2, 3, 10, 0.5])
+def test_logarithm_to_any_base(base):
+    assert value_of(f"log({base}^3, {base})") == approx([3])

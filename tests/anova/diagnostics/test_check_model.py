@@ -103,3 +103,10 @@ def test_command(capsys, tmp_path):
 def test_a_line_forced_through_the_origin_is_told_to_try_an_intercept():
     row = check_model(lm("y ~ x - 1", simulated(0))).to_frame().loc["linearity"]
     assert row["flagged"] and row["next"] == 'summary(update(m, ". ~ . + 1"))'
+
+
+def test_a_spread_that_follows_the_mean_is_traced_to_it():
+    d = simulated(3, rows=600).assign(z=lambda d: np.random.default_rng(4).uniform(0, 10, 600))
+    d["y"] = (d.x + d.z) * (1 + np.random.default_rng(5).normal(0, 0.1, 600))
+    meaning = check_model(lm("y ~ x + z", d)).to_frame().loc["equal spread", "meaning"]
+    assert "grows with the fitted values" in meaning

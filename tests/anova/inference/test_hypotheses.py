@@ -166,3 +166,9 @@ def test_a_baseline_or_a_factor_is_not_taken_for_a_misspelt_level(name, advice):
 def test_a_tiny_limit_is_not_printed_as_0():
     """R's unlist(deltaMethod(lm(dist ~ speed, cars), "speed * 1e-8")) ends in 4.746799e-08."""
     assert "4.7468e-08" in str(deltaMethod(lm("dist ~ speed", load_dataset("cars")), "speed*1e-8"))
+
+
+def test_a_misspelt_covariate_is_not_taken_for_a_level():
+    fit = lm("len ~ supp + dose", load_dataset("ToothGrowth"))
+    with pytest.raises(RStyleError, match='Did you mean "dose"'):
+        linearHypothesis(fit, "dos = 0")

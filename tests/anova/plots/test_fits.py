@@ -130,6 +130,8 @@ def test_a_measurement_as_by_is_shown_at_typical_values(d):
     for z, line, near in zip((1, 5, 9), figure.axes[0].lines, figure.axes[0].collections):
         x, y = np.asarray(near.get_offsets()).T
         assert line.get_ydata() == approx(predict(fit, {"x": line.get_xdata(), "z": z}).to_numpy())
+        theirs = d.z.set_axis(d.x)[x].to_numpy()
+        assert abs(theirs - z) == approx(abs(theirs[:, None] - [1, 5, 9]).min(axis=1))
         own = residuals(fit).set_axis(d.x)[x].to_numpy()
         assert y == approx(predict(fit, {"x": x, "z": z}).to_numpy() + own)
 

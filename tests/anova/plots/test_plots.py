@@ -157,3 +157,9 @@ def test_users_text_is_never_mathematics(d):
         shown = [text for text in texts(figure) if odd in text.get_text()]
         assert shown
         assert not any(text.get_parse_math() for text in shown)
+
+
+def test_the_f_density_fills_its_panel():
+    fit = lm("y ~ g", {"y": np.sin(np.arange(60)), "g": list("abcdefghij") * 6})
+    panel = plot(anova(fit)).axes[0]
+    assert 0.7 < panel.lines[0].get_ydata().max() / panel.get_ylim()[1] < 1

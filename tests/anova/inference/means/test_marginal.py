@@ -146,3 +146,12 @@ def test_a_number_that_is_only_cut_into_groups_is_asked_for_by_them():
     expected = CARS.mpg.groupby(groups).mean().to_numpy()
     assert emmeans(fit, "~ cut(hp, 3)")["emmean"].to_numpy() == approx(expected)
     assert emmeans(fit, "~ hp", at={"hp": [100]})["emmean"].iloc[0] == approx(expected[0])
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift", "shown"),
+    [(0.001, 10, "A 10.031 0.0025 52 10.026 10.036"), (10, 1e4, "A 10310 25 52 10260 10361")],
+)
+def test_means_have_the_digits_that_tell_their_limits_apart(scale, shift, shown):
+    fit = lm("y ~ wool", LOOMS.assign(y=LOOMS.breaks * scale + shift))
+    assert str(emmeans(fit, "wool")).split("\n")[1].split() == shown.split()
