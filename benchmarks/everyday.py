@@ -126,7 +126,7 @@ def print_calls(rscript, folder):
 
 def start_up_rows(rscript, folder):
     def time(*command):
-        return seconds(lambda: subprocess.run(command, check=True, capture_output=True), samples=5)[
+        return seconds(lambda: subprocess.run(command, check=True, capture_output=True), samples=9)[
             0
         ]
 

@@ -142,7 +142,8 @@ class Design:
 
     @cached_property
     def _small_matrix(self) -> Floats:
-        return np.concatenate([block for _, block in self._blocks()])
+        window = Window(self, slice(0, self.length))
+        return window.product_values()[:, self.product_of] * window.coding(window.cell)
 
     def _blocks(self) -> Iterator[tuple[slice, Floats]]:
         for window in self.windows():

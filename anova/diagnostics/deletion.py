@@ -32,17 +32,18 @@ class Deletions(Influence):
                 "cooks_distance() sums up each row's influence in one number.",
             )
         pull = np.where(self.leverage < 1, fit.weighted_residuals / self.spare, 0)
-        changes = np.empty((len(pull), fit.rank))
+        changes = np.empty((len(pull), fit.rank), order="F")
         for rows, q in q_blocks(fit):
-            changes[rows] = (q * pull[rows, None]) @ fit.solution.r_inverse.T
+            changes[rows] = (fit.solution.r_inverse @ np.multiply(q, pull[rows, None], out=q).T).T
         return changes
 
     @np.errstate(all="ignore")
     def scaled_changes(self) -> Floats:
         unscaled_errors = np.hypot.reduce(self.fit.solution.r_inverse, axis=1)
-        return np.asarray(
-            self.coefficient_changes() / unscaled_errors / self.sigma_without()[:, None]
-        )
+        changes = self.coefficient_changes()
+        changes /= unscaled_errors
+        changes /= self.sigma_without()[:, None]
+        return changes
 
     @np.errstate(all="ignore")
     def dffits(self) -> Floats:
