@@ -16,7 +16,7 @@ from .covariance import covariance_frame
 from .fit import AnyFit, Fit, Summarised, require
 from .least_squares import LeastSquares
 from .prediction import Interval, PredictionType, prediction
-from .summary import Summary
+from .summary import CoefficientSummary, Summary
 
 ResidualType = Literal["response", "working", "pearson", "deviance", "normalized"]
 
@@ -62,8 +62,8 @@ def summary(model: Fit[Summarised], *, correlation: bool = False) -> Summarised:
 @overload
 def coef(model: AnyFit) -> pd.Series[float]: ...
 @overload
-def coef(model: Summary) -> pd.DataFrame: ...
-def coef(model: AnyFit | Summary) -> pd.Series[float] | pd.DataFrame:
+def coef(model: CoefficientSummary) -> pd.DataFrame: ...
+def coef(model: AnyFit | CoefficientSummary) -> pd.Series[float] | pd.DataFrame:
     """The coefficients of a fit.
 
     Parameters
@@ -87,7 +87,7 @@ def coef(model: AnyFit | Summary) -> pd.Series[float] | pd.DataFrame:
     >>> round(float(coef(m)["Age"]), 4)
     0.3392
     """
-    if not isinstance(model, Summary):
+    if not isinstance(model, CoefficientSummary):
         require(model, Parametric, "coef")
     return model.coefficients
 

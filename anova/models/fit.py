@@ -20,7 +20,7 @@ _Capability = TypeVar("_Capability", bound=FittedModel)
 
 
 class Fit(View, Generic[Summarised]):
-    """A fitted model, as `lm`, `aov` and `nls` return it. It cannot be changed: see `update`.
+    """A fitted model, from `lm`, `aov`, `gls` or `nls`. It cannot be changed: see `update`.
 
     Most questions are put by functions, as in R: `summary(m)`, `anova(m)`, `confint(m)`. In a type
     annotation, the kind of summary goes in brackets, as in `Fit[LinearSummary]`.

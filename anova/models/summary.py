@@ -19,7 +19,21 @@ from ..results.table import Table
 from .least_squares import LeastSquares
 
 
-class Summary(TableView):
+class CoefficientSummary(TableView):
+    """A summary whose table has the t test of each coefficient."""
+
+    _tests: Table
+
+    def to_frame(self) -> pd.DataFrame:
+        return self._tests.to_frame()
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Each estimate with its standard error, t and p. Aliased ones are left out."""
+        return self.to_frame()
+
+
+class Summary(CoefficientSummary):
     """The t tests of a least-squares fit's coefficients."""
 
     def __init__(self, fit: LeastSquares) -> None:
@@ -28,13 +42,8 @@ class Summary(TableView):
         self._shows_correlation = False
 
     def to_frame(self) -> pd.DataFrame:
-        frame = self._tests.to_frame()
+        frame = super().to_frame()
         return frame if self._kept.all() else frame.loc[self._kept]
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        """Each estimate with its standard error, t and p. Aliased ones are left out."""
-        return self.to_frame()
 
     @property
     def sigma(self) -> float:

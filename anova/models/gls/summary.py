@@ -11,13 +11,13 @@ from ....formulae.syntax import deparse
 from ...display import gls as layout
 from ...display.blocks import Block, Title
 from ...display.grids import named_vector, plain_grid
-from ...display.views import TableView
 from ...numerics.distributions import f_tail
 from ...results.columns import Column, Role
 from ...results.estimates import Estimates
 from ...results.frames import named, per_row
 from ...results.layouts import GlsLayout
 from ...results.table import Table
+from ..summary import CoefficientSummary
 from .solved import Solved
 
 _FEW_ROWS = 5  # R lists the residuals themselves up to here
@@ -78,7 +78,7 @@ def wald_table(design: Design, estimates: Estimates) -> Table:
     )
 
 
-class GlsSummary(TableView):
+class GlsSummary(CoefficientSummary):
     """What `summary` gives for a `gls` fit: the t tests, and the structure of the errors.
 
     Examples
@@ -94,14 +94,6 @@ class GlsSummary(TableView):
         self._fit = fit
         columns = fit.estimates.coefficient_columns(("Value", "Std.Error", "t-value", "p-value"))
         self._tests = Table(tuple(fit.estimates.names), columns, layout=GlsLayout(bound=False))
-
-    def to_frame(self) -> pd.DataFrame:
-        return self._tests.to_frame()
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        """Each estimate with its standard error, t and p. R calls it `tTable`."""
-        return self.to_frame()
 
     @property
     def sigma(self) -> float:

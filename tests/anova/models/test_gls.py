@@ -323,3 +323,9 @@ def test_sigma_is_the_first_groups_from_every_start():
     data = pd.DataFrame({"t": range(16), "g": list("ab") * 8, "y": y})
     fit = gls("y ~ 1", data, correlation="corAR1(form = ~ t)", weights="varIdent(form = ~ 1 | g)")
     assert fit.sigma == approx(1.449, abs=5e-4)
+
+
+def test_coef_of_a_summary_is_its_table():
+    """R: coef(summary(gls(dist ~ speed, cars)))."""
+    table = coef(summary(gls("dist ~ speed", load_dataset("cars"))))
+    assert table["Std.Error"].tolist() == approx([6.7584402, 0.4155128])
