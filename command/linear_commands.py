@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,7 +18,7 @@ from rstyle.anova.models.strata.fit import fitted_by_aov
 from rstyle.formulae.caller import Caller
 from rstyle.formulae.columns import Table
 from rstyle.formulae.errors import RStyleError, plural, warn
-from rstyle.formulae.terms import model_terms
+from rstyle.formulae.terms import Terms, model_terms
 
 from .subcommands import Commands, Outcome, add_alpha, add_command, add_subset
 
@@ -48,9 +49,12 @@ def add_commands(commands: Commands) -> None:
     add_subset(one)
 
 
-def fit_all(args: argparse.Namespace, data: pd.DataFrame) -> list[Fit[LinearSummary]]:
+def fit_all(
+    args: argparse.Namespace, data: pd.DataFrame, formulas: Sequence[str] = ()
+) -> list[Fit[LinearSummary]]:
+    """The command's formulas, or these in their place."""
     name = Path(args.data).stem
-    return lm_on_common_rows(args.formulas, data, name, args.subset, args.weights)
+    return lm_on_common_rows(formulas or args.formulas, data, name, args.subset, args.weights)
 
 
 def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
@@ -58,8 +62,8 @@ def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
         raise RStyleError("--report writes up a comparison, so it needs two formulas or more.")
     if args.alpha is not None and not args.report:
         raise RStyleError("--alpha changes nothing in the table.", "Add --report, or leave it out.")
-    if len(args.formulas) == 1 and model_terms(args.formulas[0], Table(data)).error:
-        return _strata(args, data)
+    if len(args.formulas) == 1 and (terms := model_terms(args.formulas[0], Table(data))).error:
+        return _strata(args, data, terms)
     fits = fit_all(args, data)
     parts: list[object] = [anova(*fits)]
     if args.report and len(fits) > 2:
@@ -72,14 +76,13 @@ def _anova(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
     return "\n\n".join(map(str, parts)), lambda: plot_fits(*fits)
 
 
-def _strata(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:
+def _strata(args: argparse.Namespace, data: pd.DataFrame, terms: Terms) -> Outcome:
     origin = Origin.of("aov", args.formulas[0], Source(data, Caller()), args.subset, args.weights)
     model = fitted_by_aov(origin, TOLERANCE)
     if model.frame.omitted:
         warn(f"{plural(model.frame.omitted, 'row')} dropped, for missing values.")
-    terms = replace(model_terms(args.formulas[0], Table(data)), error=None)
-    plain = argparse.Namespace(**vars(args) | {"formulas": [terms.written_out()]})
-    return model.summary(), lambda: plot_fits(*fit_all(plain, data))
+    without_strata = replace(terms, error=None).written_out()
+    return model.summary(), lambda: plot_fits(*fit_all(args, data, [without_strata]))
 
 
 def _summary(args: argparse.Namespace, data: pd.DataFrame) -> Outcome:

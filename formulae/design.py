@@ -132,8 +132,12 @@ class Design:
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         """X itself, a block of rows at a time. The caller may overwrite the blocks."""
         if self.is_small:
-            return iter([(slice(0, self.length), self._small_matrix.copy(order="F"))])
-        return self._blocks()
+            yield slice(0, self.length), self._small_matrix.copy(order="F")
+            return
+        for window in self.windows():
+            start = window.rows.start
+            for rows, block in window.expand(window.product_values(), window.cell):
+                yield slice(start + rows.start, start + rows.stop), block
 
     @property
     def is_small(self) -> bool:
@@ -144,12 +148,6 @@ class Design:
     def _small_matrix(self) -> Floats:
         window = Window(self, slice(0, self.length))
         return window.product_values()[:, self.product_of] * window.coding(window.cell)
-
-    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
-        for window in self.windows():
-            start = window.rows.start
-            for rows, block in window.expand(window.product_values(), window.cell):
-                yield slice(start + rows.start, start + rows.stop), block
 
     def times(self, coefficients: Floats) -> Floats:
         """X @ coefficients, without forming X."""

@@ -59,8 +59,7 @@ def _shrunk_blocks(
 
 def _order_by_cell(window: Window, spare: int) -> Ints | None:
     """The order that brings each cell's rows together, or None where that would not pay."""
-    if window.cell_count == 1 or window.length < window.cell_count * (
-        len(window.design.layout.products) + spare
-    ):
+    rows_left = window.cell_count * (len(window.design.layout.products) + spare)
+    if window.cell_count == 1 or window.length < rows_left:
         return None
     return window.order_by_cell()
