@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 SOURCES = "anova", "command", "datasets", "formulae"
@@ -23,6 +24,23 @@ PAIRS = [
     (ast.And, ast.Or),
 ]
 OPPOSITE = dict(PAIRS) | {second: first for first, second in PAIRS}
+PYTEST = sys.executable, "-B", "-m", "pytest", "-xq", "--tb=no", "-k", "not notebooks"
+
+
+class Fault(NamedTuple):
+    path: Path
+    sound: ast.expr
+    faulty: ast.expr
+
+    def planted_in(self, text):
+        lines, node = text.encode().splitlines(keepends=True), self.sound
+        before = [*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]]
+        after = [lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]]
+        return b"".join([*before, f"({ast.unparse(self.faulty)})".encode(), *after]).decode()
+
+    def __str__(self):
+        place = f"{self.path.relative_to(ROOT)}:{self.sound.lineno}"
+        return f"{place}: {ast.unparse(self.sound)} as {ast.unparse(self.faulty)}"
 
 
 def with_fault(node):
@@ -37,25 +55,33 @@ def with_fault(node):
 
 
 def faults(path):
-    text = path.read_text(encoding="utf-8")
-    functions = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.FunctionDef))
-    for node in (each for f in functions for line in f.body for each in ast.walk(line)):
-        if faulty := with_fault(node):
-            sound = ast.get_source_segment(text, node)
-            if text.count(sound) == 1 and '"' not in sound:
-                yield path, sound, f"({ast.unparse(faulty)})"
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    nodes = dict.fromkeys(each for f in functions for line in f.body for each in ast.walk(line))
+    # Before Python 3.12, code in an f-string has no reliable position.
+    quoted = {each for node in nodes if isinstance(node, ast.JoinedStr) for each in ast.walk(node)}
+    for node in nodes:
+        if node not in quoted and (faulty := with_fault(node)):
+            yield Fault(path, node, faulty)
 
 
-def is_caught(path, sound, faulty):
-    text = path.read_text(encoding="utf-8")
-    path.write_text(text.replace(sound, faulty), encoding="utf-8")
+def tests_fail(*folders):
     try:
-        command = [sys.executable, "-B", "-m", "pytest", "-xq", "-k", "not notebooks"]
-        return subprocess.run(command, cwd=ROOT, capture_output=True, timeout=600).returncode != 0
+        run = subprocess.run([*PYTEST, *folders], cwd=ROOT, capture_output=True, timeout=300)
     except subprocess.TimeoutExpired:
         return True
+    return run.returncode != 0
+
+
+def is_caught(fault):
+    text = fault.path.read_text(encoding="utf-8")
+    mirrored = ROOT / "tests" / fault.path.relative_to(ROOT)
+    nearest = next(folder for folder in mirrored.parents if any(folder.glob("test_*.py")))
+    fault.path.write_text(fault.planted_in(text), encoding="utf-8")
+    try:
+        return tests_fail(nearest) or tests_fail("tests")
     finally:
-        path.write_text(text, encoding="utf-8")
+        fault.path.write_text(text, encoding="utf-8")
 
 
 def main():
@@ -63,13 +89,15 @@ def main():
     parser.add_argument("--faults", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    paths = (path for folder in SOURCES for path in (ROOT / folder).rglob("*.py"))
-    everywhere = sorted({fault for path in paths for fault in faults(path)})
+    if tests_fail("tests"):
+        raise SystemExit("The tests must pass before a fault is planted.")
+    paths = sorted(path for folder in SOURCES for path in (ROOT / folder).rglob("*.py"))
+    everywhere = [fault for path in paths for fault in faults(path)]
     missed = 0
-    for path, sound, faulty in random.Random(args.seed).sample(everywhere, args.faults):
-        if not is_caught(path, sound, faulty):
+    for fault in random.Random(args.seed).sample(everywhere, args.faults):
+        if not is_caught(fault):
             missed += 1
-            print(f"Missed in {path.relative_to(ROOT)}: {sound} as {faulty}", flush=True)
+            print(f"Missed in {fault}", flush=True)
     print(f"The tests caught {args.faults - missed} of {args.faults} faults.")
 
 
