@@ -116,9 +116,11 @@ def own_labels(column: object) -> tuple[str, ...] | None:
 
 
 def _level_labels(index: Labels) -> tuple[str, ...]:
-    if isinstance(index, pd.DatetimeIndex):
+    if (kind := index.dtype.kind) == "M" and isinstance(index, pd.DatetimeIndex):
         return tuple(clock.moment_labels(index))
-    if index.dtype.kind == "f" and index.dtype == np.float32:
+    if kind in "iu":
+        return tuple(map(str, index.tolist()))
+    if kind == "f" and index.dtype == np.float32:
         return tuple(map(_label, as_typed(index.to_numpy()).tolist()))
     return tuple(map(_label, index.tolist()))
 

@@ -7,10 +7,10 @@ contrasts. Without `a` it is `b`, which the model lacks, so `a` keeps a column f
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import product, repeat
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -75,22 +75,13 @@ class CodedTerm:
             for part in self.parts
         )
 
-    def columns(self) -> list[tuple[int, ...]]:
-        """Which column of each part goes into each column. The first part varies fastest."""
-        if self.width == 1:
-            return [(0,) * len(self.parts)]
-        ranges = [range(len(part.suffixes)) for part in reversed(self.parts)]
-        return [choice[::-1] for choice in product(*ranges)]
-
     def column_names(self, values: Mapping[str, Value]) -> list[str]:
         names = []
         for variable, suffixes, _ in self.parts:
             levels = getattr(values[variable], "levels", ())
             names.append([variable + (levels[s] if isinstance(s, int) else s) for s in suffixes])
-        return [
-            ":".join(own[j] for own, j in zip(names, choice)) or INTERCEPT
-            for choice in self.columns()
-        ]
+        # The first part varies fastest.
+        return [":".join(reversed(choice)) or INTERCEPT for choice in product(*reversed(names))]
 
 
 class Shape(NamedTuple):
@@ -192,27 +183,16 @@ class Coder:
         self._parts: dict[tuple[str, bool], Part] = {}
 
     def code(self, terms: tuple[Term, ...], intercept: bool) -> tuple[CodedTerm, ...]:
-        plans: list[_Plan] = [((), ())] if intercept else []
-        earlier: set[frozenset[str]] = {frozenset()}
-        has_constant = intercept
         factors = {label for label, shape in self.shapes.items() if shape.levels}
-        for term in terms:
-            whole, every_level = frozenset(term), []
-            for label in filter(factors.__contains__, term):
-                rest = whole - {label}
-                covered = rest in earlier or any(rest < other for other in earlier)
-                # With no intercept, the first factor stands in for it.
-                if not (covered and has_constant):
-                    every_level.append(label)
-                has_constant = True
-            earlier.add(whole)
-            plans.append((term, tuple(every_level)))
+        chosen = _with_every_level(terms, intercept, factors) if factors else repeat(())
+        plans: list[_Plan] = [((), ())] * intercept + list(zip(terms, chosen))
         if new := [plan for plan in plans if plan not in self._coded]:
             self._check_size(plans)
-            for term, full in new:
+            for plan in new:
+                term, full = plan
                 parts = [self._parts.get((v, v in full)) or self._part(v, v in full) for v in term]
-                self._coded[term, full] = CodedTerm(tuple(parts))
-        return tuple(self._coded[plan] for plan in plans)
+                self._coded[plan] = CodedTerm(tuple(parts))
+        return tuple(map(self._coded.__getitem__, plans))
 
     def _check_size(self, plans: list[_Plan]) -> None:
         own = {v: (shape.width(False), shape.width(True)) for v, shape in self.shapes.items()}
@@ -233,3 +213,22 @@ class Coder:
             part = Part(label, contrast.names, contrast.matrix)
         self._parts[label, every_level] = part
         return part
+
+
+def _with_every_level(
+    terms: tuple[Term, ...], intercept: bool, factors: set[str]
+) -> Iterator[tuple[str, ...]]:
+    """For each term, those of its factors that get a column for every level."""
+    earlier: set[frozenset[str]] = {frozenset()}
+    has_constant = intercept
+    for term in terms:
+        whole, every_level = frozenset(term), []
+        for label in filter(factors.__contains__, term):
+            rest = whole - {label}
+            covered = rest in earlier or any(rest < other for other in earlier)
+            # With no intercept, the first factor stands in for it.
+            if not (covered and has_constant):
+                every_level.append(label)
+            has_constant = True
+        earlier.add(whole)
+        yield tuple(every_level)

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sized
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -46,16 +46,17 @@ class Table:
     def __init__(self, data: Any) -> None:
         if isinstance(data, np.ndarray) and data.dtype.names:
             data = pd.DataFrame(data)
-        if not is_table(data):
+        self._is_pandas = isinstance(data, pd.DataFrame)
+        if not (self._is_pandas or is_table(data)):
             raise DataError(
                 f"The data must be a data frame or a dict of columns: got {type(data).__name__}.",
                 _instead_of(data),
             )
         self._given = data
-        self._is_pandas = isinstance(data, pd.DataFrame)
         # pandas' own lookup saves listing the names, where each names one column.
-        is_plain = self._is_pandas and data.columns.is_unique and data.columns.nlevels == 1
-        self._plain_names = data.columns if is_plain else ()
+        names = data.columns if self._is_pandas else None
+        is_plain = names is not None and names.is_unique and names.nlevels == 1
+        self._plain_names: Any = names if is_plain else ()
         self._is_dict = not self._is_pandas and isinstance(data, Mapping)
 
     @cached_property
@@ -155,22 +156,28 @@ def _length(column: object) -> int:
 
 def to_value(column: Any, name: str) -> Value:
     """A column, list or scalar as a value. It may still share memory with the column."""
+    if isinstance(column, pd.Series):
+        return _from_series(column, name)
     if isinstance(column, pd.DataFrame):
         return _from_frame(column, name)
-    if type(column) is not np.ndarray and not isinstance(column, pd.Series):
-        column = _as_array(column, name)
+    if type(column) is not np.ndarray:
+        return to_value(_as_array(column, name), name)
     if column.ndim > 2:
         raise DataError(f"{name} has {column.ndim} dimensions, but a column has one.")
     if column.ndim == 2:
         numbered = pd.DataFrame(column, columns=range(1, column.shape[1] + 1), copy=False)
         return _from_frame(numbered.infer_objects(), name)
+    if column.dtype.kind in _NUMERIC:
+        return from_array(column.reshape(-1))
+    return from_series(pd.Series(column.reshape(-1), copy=False), name)
+
+
+def _from_series(column: Series, name: str) -> Value:
     dtype = column.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in _NUMERIC:
-        return from_array(column.values if isinstance(column, pd.Series) else column.reshape(-1))
+        return from_array(column.values)
     if isinstance(dtype, pd.ArrowDtype) and dtype.kind not in _NUMERIC:
-        column = foreign_series(column.array.__arrow_array__())
-    if not isinstance(column, pd.Series):
-        column = pd.Series(column.reshape(-1), copy=False)
+        column = foreign_series(cast(Any, column.array).__arrow_array__())
     return from_series(column, name)
 
 

@@ -43,7 +43,7 @@ class Design:
 
     @property
     def width(self) -> int:
-        return len(self.layout.product_of)
+        return self.layout.width
 
     @property
     def term_columns(self) -> list[range]:
@@ -102,22 +102,26 @@ class Design:
     def product_values(self, rows: Rows, out: Floats) -> None:
         """Write the products for some rows into the first columns of `out`."""
         made: dict[Product, Floats] = {}
-        for position, product in enumerate(self.products):
-            target = made[product] = out[:, position]
+        for product, target in zip(self.products, out.T):
             if not product:
                 target.fill(1)
-            first = 0
-            if len(product) > 2 and product[:-1] in made:  # a:b:c is a:b, times c
-                target[:], first = made[product[:-1]], len(product) - 1
-            for order, (label, column) in enumerate(product[first:], first):
-                numbers = as_floats(self.values[label])
-                numbers = numbers if numbers.ndim == 1 else numbers[:, column]
-                if order:
-                    target *= numbers[rows]
-                elif isinstance(rows, slice):
-                    target[:] = numbers[rows]
-                else:
-                    numbers.take(rows, out=target, mode="clip")
+            elif len(product) > 1 and product[:-1] in made and product[-1:] in made:
+                np.multiply(made[product[:-1]], made[product[-1:]], out=target)  # a:b times c
+            else:
+                self._pick(product[0], rows, target)
+                for factor in product[1:]:
+                    target *= self._numbers(*factor)[rows]
+            made[product] = target
+
+    def _numbers(self, label: str, column: int) -> Floats:
+        numbers = as_floats(self.values[label])
+        return numbers if numbers.ndim == 1 else numbers[:, column]
+
+    def _pick(self, factor: tuple[str, int], rows: Rows, out: Floats) -> None:
+        if isinstance(rows, slice):
+            out[:] = self._numbers(*factor)[rows]
+        else:
+            self._numbers(*factor).take(rows, out=out, mode="clip")
 
     def windows(self) -> Iterator[Window]:
         """The rows in stretches that are small enough to work on at once."""
@@ -132,7 +136,7 @@ class Design:
     def blocks(self) -> Iterator[tuple[slice, Floats]]:
         """X itself, a block of rows at a time. The caller may overwrite the blocks."""
         if self.is_small:
-            yield slice(0, self.length), self._small_matrix.copy(order="F")
+            yield slice(0, self.length), self.small_matrix.copy(order="F")
             return
         for window in self.windows():
             start = window.rows.start
@@ -145,14 +149,15 @@ class Design:
         return 0 < self.length * self.width <= _SMALL_ENTRIES
 
     @cached_property
-    def _small_matrix(self) -> Floats:
+    def small_matrix(self) -> Floats:
+        """X, where it `is_small`. It must not be overwritten."""
         window = Window(self, slice(0, self.length))
-        return window.product_values()[:, self.product_of] * window.coding(window.cell)
+        return window.product_values().take(self.product_of, axis=1) * window.coding(window.cell)
 
     def times(self, coefficients: Floats) -> Floats:
         """X @ coefficients, without forming X."""
         if self.is_small:
-            return self._small_matrix @ coefficients
+            return self.small_matrix @ coefficients
         result = np.zeros(self.length)
         order = np.argsort(self.product_of, kind="stable")
         starts = np.searchsorted(self.product_of[order], np.arange(len(self.products)))
@@ -169,7 +174,7 @@ class Design:
     def squared_lengths(self, linear: Callable[[Floats], Floats]) -> Floats:
         """The squared length of each row of `linear(X)`, for a linear function of each row."""
         if self.is_small:
-            image = linear(self._small_matrix.copy(order="F"))
+            image = linear(self.small_matrix.copy(order="F"))
             return np.asarray(np.einsum("ij,ij->i", image, image))
         squares = np.empty(self.length)
         for window in self.windows():

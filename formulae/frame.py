@@ -45,7 +45,7 @@ class ModelFrame:
     fingerprints: dict[str, int]
 
     def __len__(self) -> int:
-        return len(self.response)
+        return len(self.variables[self.response_label])
 
     @property
     def data_length(self) -> int:
@@ -75,7 +75,8 @@ class ModelFrame:
     @property
     def counted(self) -> Rows:
         """Picks the rows that count."""
-        return slice(None) if self.weights is None or self.weights.all() else self.weights > 0
+        weights = self.weights
+        return slice(None) if weights is None or self.observations == len(self) else weights > 0
 
     @property
     def positions(self) -> Ints:
@@ -133,8 +134,8 @@ def build_frame(
         }
         if weights is not None:
             values[WEIGHTS] = read_weights(weights, evaluator)
+        owner = "the data" if places is None else response.label
         for label, value in (columns | values).items():
-            owner = "the data" if places is None else response.label
             check_length(value, length, "weights" if label == WEIGHTS else label, owner)
         picked = None if subset is None else subset_rows(subset, evaluator, length)
         suspect = {label: value for label, value in values.items() if _may_have_gaps(value)}
@@ -142,10 +143,8 @@ def build_frame(
     rows, missing = _complete_rows(suspect, picked, index, evaluator.memory)
     omitted = 0 if rows is None else (length if picked is None else len(picked)) - len(rows)
 
-    taken: dict[int, Value] = {}  # a column that is also a variable is copied once
-    for value in (*values.values(), *columns.values()):
-        if id(value) not in taken:
-            taken[id(value)] = value.take(slice(None) if rows is None else rows)
+    distinct = {*values.values(), *columns.values()}  # a column may be a variable too
+    taken = {value: value.take(slice(None) if rows is None else rows) for value in distinct}
     if places is not None:
         index = evaluator.labels_of_all_rows()
         rows = places if rows is None else places[rows]
@@ -156,8 +155,8 @@ def build_frame(
         if (rows is not None or label not in columns) and label not in evaluator.memory.derived
     }
     frame = ModelFrame(
-        {label: taken[id(value)] for label, value in values.items()},
-        {label: taken[id(value)] for label, value in columns.items()},
+        {label: taken[value] for label, value in values.items()},
+        {label: taken[value] for label, value in columns.items()},
         response.label,
         index,
         rows,
@@ -221,12 +220,12 @@ class NewData(NewDataEvaluator):
 
 
 def _check_weights(weights: Floats, frame: ModelFrame) -> None:
-    if (negative := weights < 0).any():
+    if weights.min() < 0:
         raise DataError(
-            f"Weights cannot be negative, but they are in {rows_named(frame.index[negative])}.",
+            f"Weights cannot be negative, but they are in {rows_named(frame.index[weights < 0])}.",
             "A weight is a precision, such as 1/variance.",
         )
-    if not weights.any():
+    if not frame.observations:
         raise DataError("All the weights are 0, which leaves nothing to fit.")
 
 

@@ -3,6 +3,7 @@ factor has, but on nothing else about the data."""
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Mapping
 from functools import lru_cache
@@ -29,16 +30,22 @@ class Layout:
         numbering: dict[Product, int] = {}
         product_of: list[int] = []
         self.term_columns: list[range] = []
+        # A numeric part gives a product one of its columns, and a factor gives it nothing.
+        numeric: dict[str, list[tuple[str, int] | None]] = {}
         for term in terms:
-            self.term_columns.append(range(len(product_of), len(product_of) + term.width))
-            numeric = sorted(
-                (part.variable, at) for at, part in enumerate(term.parts) if part.coding is None
-            )
-            for choice in term.columns():
-                product = tuple([(label, choice[at]) for label, at in numeric])
+            choices = []
+            for label, suffixes, coding in reversed(term.parts):  # the first part varies fastest
+                if coding is None and label not in numeric:
+                    numeric[label] = [(label, column) for column in range(len(suffixes))]
+                choices.append(numeric[label] if coding is None else [None] * len(suffixes))
+            first = len(product_of)
+            for choice in itertools.product(*choices):
+                product = tuple(sorted(filter(None, choice)))
                 product_of.append(numbering.setdefault(product, len(numbering)))
+            self.term_columns.append(range(first, len(product_of)))
         self.products = list(numbering)
         self.product_of: Ints = np.array(product_of, np.intp)  # for each design column
+        self.width = len(product_of)
 
         self.level_counts = {
             p.variable: len(p.coding) for term in terms for p in term.parts if p.coding is not None

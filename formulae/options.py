@@ -32,7 +32,9 @@ def flag(name: str, value: object) -> bool:
 
 
 def _as_float(value: object) -> float:
-    return float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    if isinstance(value, (float, Real)) and not isinstance(value, bool):
+        return float(value)
+    return math.nan
 
 
 def number(name: str, value: object, least: float = -math.inf) -> float:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 from decimal import Decimal
 from itertools import compress
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -39,14 +39,15 @@ _NO_NUMBERS, _NO_CODES = np.empty(0), np.empty(0, np.int8)
 _NUMBER = re.compile(r"\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,9})?|Inf)\s*")
 
 
-@dataclass(frozen=True, eq=False)
+# Values are never changed. Their fields are Final, because a frozen class is slower to make.
+@dataclass(eq=False)
 class Numbers:
     """A float64 vector with NaN for a missing value. A logical one holds 0 and 1."""
 
-    values: Floats
-    kind: NumberKind = "double"
-    zone: tzinfo | None = None
-    remainders: Floats | None = None  # what rounding to a float took from each long integer
+    values: Final[Floats]
+    kind: Final[NumberKind] = "double"
+    zone: Final[tzinfo | None] = None
+    remainders: Final[Floats | None] = None  # what rounding to a float took from each long integer
 
     def __len__(self) -> int:
         return len(self.values)
@@ -83,12 +84,12 @@ class Numbers:
         return np.isnan(self.values)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Matrix:
     """Several numeric columns that enter a model as one variable, such as poly(x, 2)."""
 
-    values: Floats
-    names: tuple[str, ...]
+    values: Final[Floats]
+    names: Final[tuple[str, ...]]
 
     def __len__(self) -> int:
         return len(self.values)
@@ -103,14 +104,14 @@ class Matrix:
         return np.asarray(np.isnan(self.values).any(axis=1))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Factor:
     """Codes into `levels`, with -1 for a missing value. Text has levels in no special order."""
 
-    codes: Ints
-    levels: tuple[str, ...]
-    kind: FactorKind = "factor"
-    contrast: ContrastRule | None = None
+    codes: Final[Ints]
+    levels: Final[tuple[str, ...]]
+    kind: Final[FactorKind] = "factor"
+    contrast: Final[ContrastRule | None] = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -198,7 +199,8 @@ def as_factor(value: Value) -> Factor:
             return value
         levels = value.used_levels()
         _check_level_count(len(levels))
-        return replace(value.with_levels(sorted(levels, key=collation_key)), kind="factor")
+        ordered = value.with_levels(sorted(levels, key=collation_key))
+        return Factor(ordered.codes, ordered.levels, "factor", value.contrast)
     _check_level_count(len(pd.unique(value.values[: 2 * limits.FACTOR_LEVELS])))
     if value.remainders is None:
         codes, numbers = pd.factorize(value.values, sort=True)

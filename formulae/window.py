@@ -47,7 +47,9 @@ class Window:
         self._levels: dict[str, Ints] = {}  # each factor's level in each cell
         for label, factor in design.factors.items():
             level_count = len(factor.levels)
-            self.cell = self.cell * level_count + factor.codes[rows]
+            if self.cell_count > 1:
+                self.cell *= level_count
+            self.cell += factor.codes[rows]
             self.cell_count *= level_count
             if design.layout.every_coding is None:
                 self._keep_occupied_cells(label, level_count)
@@ -63,7 +65,9 @@ class Window:
     def coding(self, cells: Rows) -> Floats:
         layout = self.design.layout
         if layout.every_coding is not None:
-            return layout.every_coding[cells]
+            if isinstance(cells, slice):
+                return layout.every_coding[cells]
+            return layout.every_coding.take(cells, axis=0)
         return layout.coding({label: levels[cells] for label, levels in self._levels.items()})
 
     def product_values(self, order: Ints | None = None, spare: int = 0) -> Floats:

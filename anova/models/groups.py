@@ -65,6 +65,8 @@ class Groups:
 
     def lies_within(self, other: Groups) -> bool:
         """Whether each of these groups is inside one of the others."""
+        if other.count == 1 or other.count > self.count:
+            return other.count == 1
         return np.array_equal(other.codes[self.firsts][self.codes], other.codes)
 
     def means(self, columns: Floats) -> Floats:

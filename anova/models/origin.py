@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -183,12 +184,18 @@ def names_in(code: Iterable[object]) -> set[str]:
 
 def _values_used(code: Iterable[object], data: Data | None, caller: Caller) -> dict[str, Any]:
     """The value of each name in some R code; None where it is not one of the caller's."""
-    trees = [parse(text) for text in code if isinstance(text, str)]
+    variables, functions = _names_by_kind(*[text for text in code if isinstance(text, str)])
     table = () if data is None else Table(data)
-    variables = {node.name for tree in trees for node in tree.names}
-    functions = {name for tree in trees for name in tree.functions if r_name(name) not in FUNCTIONS}
-    own = functions | {name for name in variables if name not in table}
+    own = [*functions, *[name for name in variables if name not in table]]
     return dict.fromkeys(variables) | caller.values_of(own)
+
+
+@lru_cache(maxsize=256)
+def _names_by_kind(*code: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The variables in some R code, and the functions that are not R's."""
+    trees = list(map(parse, code))
+    functions = (name for tree in trees for name in tree.functions if r_name(name) not in FUNCTIONS)
+    return frozenset(node.name for tree in trees for node in tree.names), frozenset(functions)
 
 
 def _labelled(value: Value, labels: tuple[str, ...]) -> pd.Series[Any] | pd.DataFrame:

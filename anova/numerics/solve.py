@@ -126,12 +126,12 @@ def _solve(triangle: Floats, tol: float | Floats, observations: int) -> Solution
     width = triangle.shape[1] - 1
     lengths = np.hypot.reduce(triangle[:, :width], axis=0)
     remainders = np.abs(triangle.diagonal()[:width])
-    if width <= observations and (remainders > tol * lengths).all():
+    if width <= observations and np.count_nonzero(remainders > tol * lengths) == width:
         kept, work = np.arange(width), triangle
     else:
         kept, work, remainders = _pass_over_aliased(triangle, tol * lengths, observations)
     left = work[len(kept) :, -1]
-    rss = float(left @ left) if len(kept) < observations else 0.0
+    rss = float(left.dot(left)) if len(kept) < observations else 0.0
     return Solution(triangle, lengths, kept, work[: len(kept)], remainders, rss)
 
 

@@ -39,7 +39,7 @@ def fold(triangle: Floats, rows: Floats) -> Floats:
 
 def triangle_of_matrix(matrix: Floats) -> Floats:
     """The triangle of an ordinary matrix, which may be overwritten."""
-    return triangle_of_blocks([matrix], matrix.shape[1])
+    return fold(np.zeros((matrix.shape[1],) * 2, order="F"), matrix)
 
 
 def shrink_cells(products: Floats, sizes: Ints) -> tuple[Floats, Ints]:

@@ -22,16 +22,17 @@ def triangle_of(design: Design, y: Floats, weights: Floats | None, centre: float
     `y` may have several columns.
     """
     y = y[:, None] if y.ndim == 1 else y
-    width = design.width + y.shape[1]
-    if design.length >= design.width and not design.is_small:
+    columns, is_small = design.width, design.is_small
+    width = columns + y.shape[1]
+    if design.length >= columns and not is_small:
         return triangle_of_blocks(_shrunk_blocks(design, y, weights, centre), width)
     rows = np.empty((design.length, width), order="F")
-    for stretch, block in design.blocks():
-        rows[stretch, : design.width] = block
-    rows[:, design.width :] = y - centre
+    for stretch, block in [(slice(None), design.small_matrix)] if is_small else design.blocks():
+        rows[stretch, :columns] = block
+    np.subtract(y, centre, out=rows[:, columns:])
     if weights is not None:
         rows *= np.sqrt(weights)[:, None]
-    if design.length >= design.width:
+    if design.length >= columns:
         return triangle_of_matrix(rows)
     triangle = np.zeros((width, width))  # with so few rows, most of it stays 0
     triangle[: len(rows)] = np.linalg.qr(rows, mode="r")
@@ -45,7 +46,8 @@ def _shrunk_blocks(
         order = _order_by_cell(window, y.shape[1])
         rows = window.rows if order is None else order + window.rows.start
         products = window.product_values(order, spare=y.shape[1])
-        np.subtract(y[rows], centre, out=products[:, -y.shape[1] :])
+        for column, spare in zip(y.T, products.T[-y.shape[1] :]):
+            np.subtract(column[rows], centre, out=spare)
         if weights is not None:
             products *= np.sqrt(weights[rows])[:, None]
         cell = window.cell
