@@ -287,8 +287,8 @@ class Curve:
 
 def settle_limits(slopes: Floats) -> Floats:
     """0 times infinity arises where a curve has levelled off, as (K/x)^n has at x = 0."""
-    if np.isnan(np.add.reduce(slopes, None)):
-        slopes[np.isnan(slopes)] = 0
+    if np.count_nonzero(unknown := np.isnan(slopes)):
+        slopes[unknown] = 0
     return slopes
 
 

@@ -47,6 +47,13 @@ class Problem:
             np.square(self.y if self.root_weights is None else self.y * self.root_weights).sum()
         )
 
+    @cached_property
+    def is_bounded(self) -> bool:
+        return bool(np.isfinite([self.lower, self.upper]).any())
+
+    def inside_bounds(self, theta: Floats) -> Floats:
+        return np.minimum(np.maximum(theta, self.lower), self.upper) if self.is_bounded else theta
+
     def values(self, theta: Floats) -> Values:
         return {**self.inputs, **dict(zip(self.curve.names, theta))}
 
@@ -96,16 +103,18 @@ class Point:
 def point_at(problem: Problem, theta: Floats, iterations: int = 0) -> Point | None:
     """None where the curve or its slope is not finite."""
     triangle = triangle_of_matrix(problem.linearised(theta))
-    downhill = triangle[:, -1] @ triangle
-    rss = float(downhill[-1])
-    if not math.isfinite(downhill.sum()):
+    downhill = triangle[:, -1].dot(triangle)
+    if not math.isfinite(sum(downhill.tolist())):
         return None
-    free = np.where(downhill[:-1] > 0, theta < problem.upper, theta > problem.lower)
-    movable = triangle if free.all() else triangle_of_matrix(triangle[:, np.append(free, True)])
+    rss, free = float(downhill[-1]), np.isfinite(theta)
+    if problem.is_bounded:
+        free = np.where(downhill[:-1] > 0, theta < problem.upper, theta > problem.lower)
+    all_free = np.count_nonzero(free) == len(free)
+    movable = triangle if all_free else triangle_of_matrix(triangle[:, np.append(free, True)])
     linear = solve(movable, 1e-12, len(problem.y) + 1)
-    explained = float(linear.effects @ linear.effects)
+    explained, sizes = float(linear.effects.dot(linear.effects)), linear.lengths * theta[free]
     # On noise-free data the residuals are rounding error, which no step can explain away.
-    noise = rounding_floor(float((sizes := linear.lengths * theta[free]) @ sizes) + problem.size)
+    noise = rounding_floor(float(sizes.dot(sizes)) + problem.size)
     offset = math.sqrt(explained / (linear.rss + noise / _AIM**2)) if explained else 0.0
     return Point(theta, rss, triangle, free, linear, offset, iterations)
 
@@ -122,9 +131,7 @@ def gauss_newton(
         step = point.step
         length = 1.0 if taken is None else _secant_length(point, taken, length)
         while length >= _SHORTEST_STEP:
-            moved = np.minimum(
-                np.maximum(point.theta + length * step, problem.lower), problem.upper
-            )
+            moved = problem.inside_bounds(point.theta + length * step)
             trial = point_at(problem, moved, point.iterations + 1)
             if trial and _improves(trial, point):
                 break
@@ -141,7 +148,7 @@ def _secant_length(point: Point, taken: Floats, length: float) -> float:
     effects = point.linear.effects
     if len(effects) != len(taken):
         return 1.0
-    left = float(effects @ taken) / float(taken @ taken)
+    left = float(effects.dot(taken)) / float(taken.dot(taken))
     return min(max(length / (1 - left), 0.5), 2.0) if left < 0.5 else 1.0
 
 
@@ -205,7 +212,7 @@ def _onto_kink(problem: Problem, point: Point) -> Point | None:
     theta, rss = point.theta, point.rss
 
     def moved(shift: Floats, origin: Floats) -> Floats:
-        return np.clip(origin + axes @ shift, problem.lower, problem.upper)
+        return problem.inside_bounds(origin + axes @ shift)
 
     def objective(shift: Any, origin: Any) -> float:
         return problem.rss(moved(shift, origin)) / point.rss
@@ -232,7 +239,7 @@ def _rescaled(problem: Problem, start: Floats) -> Floats:
     for position in [*range(len(start))] * 2:
         trials = np.tile(best, (13, 1))
         trials[:, position] *= 10.0 ** np.array([0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6])
-        best = min(np.clip(trials, problem.lower, problem.upper), key=problem.rss)
+        best = min(problem.inside_bounds(trials), key=problem.rss)
     return best
 
 

@@ -81,7 +81,7 @@ def parameter_sizes(start: Any, tree: Chain) -> dict[str, Size]:
         if name in grouped:
             sizes[name] = () if is_by_name(value) or not np.ndim(value) else len(value)
         else:
-            sizes[name] = np.size(value) if np.size(value) > 1 else None
+            sizes[name] = size if (size := np.size(value)) > 1 else None
     return sizes
 
 
