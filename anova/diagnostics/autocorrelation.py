@@ -144,13 +144,15 @@ def pacf(x: Vector | AnyFit, lag_max: int | None = None) -> Autocorrelations:
 
 def _partial(correlations: Floats) -> Floats:
     """The last coefficient of each autoregression in turn (Durbin and Levinson)."""
-    coefficients, unexplained, partial = np.empty(0), 1.0, []
-    for lag in range(1, len(correlations)):
-        last = (correlations[lag] - coefficients @ correlations[lag - 1 : 0 : -1]) / unexplained
-        coefficients = np.append(coefficients - last * coefficients[::-1], last)
+    unexplained, partial = 1.0, np.empty(len(correlations) - 1)
+    coefficients = np.empty(len(partial))
+    for at in range(len(partial)):
+        known = coefficients[:at]
+        last = (correlations[at + 1] - known.dot(correlations[at:0:-1])) / unexplained
+        known -= last * known[::-1]
+        coefficients[at] = partial[at] = last
         unexplained *= 1 - last**2
-        partial.append(last)
-    return np.array(partial)
+    return partial
 
 
 def Box_test(

@@ -22,7 +22,7 @@ class Extension:
 
     def __init__(self, fit: LinearModel, columns: Floats) -> None:
         self.fit, width = fit, fit.model.design.width
-        carried = np.column_stack([columns, fit.residuals])
+        carried = np.vstack([columns.T, fit.residuals]).T  # with each column in one piece
         joint = triangle_of(fit.model.design, carried, fit.frame.weights)
         self.lengths = np.hypot.reduce(joint[:, width:-1], axis=0)
         if fit.rank < width:

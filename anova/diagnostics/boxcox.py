@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
+from numpy.polynomial.chebyshev import Chebyshev, chebpts1, chebvander
 from scipy import special
 
 from ...formulae.arrays import Floats
@@ -20,8 +19,9 @@ from ..results.single_test import TestResult
 from .auxiliary import Extension
 
 _SCANNED = np.array([-20, -10, -5, -3, -2, -1, -0.5, 0, 0.5, 1, 2, 3, 5, 10, 20])
-_NODES = 16
-Profile: TypeAlias = Callable[[Floats], Floats]
+_NODES = chebpts1(16)
+_TO_SERIES = np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))  # from the values at the nodes
+_EXACT = 1e-12
 _ROUND_POWERS = (1, 0, 0.5, -1, 2, -0.5, -2)  # the easiest to explain first
 
 
@@ -80,11 +80,7 @@ def boxcox(model: AnyFit, level: float = 0.95) -> BoxCox:
     drop = float(special.chdtri(1, 1 - level)) / 2
     allowed = math.exp(2 * drop / rows)  # the rise in RSS that costs so much log-likelihood
 
-    def rss(powers: Floats) -> Floats:
-        """Of (y^power - 1)/power. With y over its geometric mean, they can be compared."""
-        beyond = Extension(fit, logs[:, None] * special.exprel(logs[:, None] * powers)).beyond
-        return np.asarray(np.square(beyond[:, :-1]).sum(axis=0))
-
+    rss = _Profile(fit, logs)
     powers = _SCANNED[np.abs(_SCANNED) * np.abs(logs).max() < 300]
     scanned = rss(powers)
     at = int(scanned.argmin())
@@ -135,28 +131,61 @@ def _centred_logs(fit: LinearModel) -> Floats:
     return logs
 
 
-def _smooth(rss: Profile, low: float, high: float) -> np.polynomial.Chebyshev:
-    """The RSS between two powers, as a polynomial that is exact at a few of them."""
-    return np.polynomial.Chebyshev.interpolate(rss, _NODES - 1, sorted((low, high)))
+class _Profile:
+    """The RSS of (y^power - 1)/power. With y over its geometric mean, they can be compared.
+
+    Each look at the data costs a fit, so a polynomial stands in wherever one has proved exact.
+    """
+
+    def __init__(self, fit: LinearModel, logs: Floats) -> None:
+        self._fit, self._logs = fit, logs
+        self._exact: list[Chebyshev] = []
+
+    def __call__(self, powers: Floats) -> Floats:
+        if (curve := self._known(powers.min(), powers.max())) is not None:
+            return np.asarray(curve(powers))
+        transformed = self._logs * special.exprel(powers[:, None] * self._logs)
+        return np.asarray(np.square(Extension(self._fit, transformed.T).beyond[:, :-1]).sum(axis=0))
+
+    def _known(self, low: float, high: float) -> Chebyshev | None:
+        return next((c for c in self._exact if c.domain[0] <= low and high <= c.domain[1]), None)
+
+    def between(self, low: float, high: float) -> tuple[Chebyshev, bool]:
+        """A polynomial for at least this stretch, and whether it errs only by rounding."""
+        if (curve := self._known(low, high)) is not None:
+            return curve, True
+        values = self((low + high) / 2 + (high - low) / 2 * _NODES)
+        curve = Chebyshev(_TO_SERIES @ values, (low, high))
+        is_exact = bool(np.abs(curve.coef[-2:]).sum() < _EXACT * values.min())
+        self._exact += [curve] * is_exact
+        return curve, is_exact
 
 
-def _roots(curve: np.polynomial.Chebyshev) -> Floats:
-    roots, (low, high) = curve.roots(), curve.domain
+def _roots(curve: Chebyshev, low: float, high: float) -> Floats:
+    roots = curve.roots()
     return np.asarray(roots[(roots.imag == 0) & (low <= roots.real) & (roots.real <= high)].real)
 
 
-def _lowest(rss: Profile, low: float, high: float) -> tuple[float, float]:
+def _lowest(rss: _Profile, low: float, high: float) -> tuple[float, float]:
     for _ in range(2):  # the second time, on a stretch too short for the polynomial to err
-        curve = _smooth(rss, low, high)
-        best = min((*_roots(curve.deriv()), low, high), key=curve)
+        curve, is_exact = rss.between(low, high)
+        candidates = np.append(_roots(curve.deriv(), low, high), (low, high))
+        heights = curve(candidates)
+        best = candidates[heights.argmin()]
+        if is_exact:
+            break
         low, high = best - (high - low) / 20, best + (high - low) / 20
-    return float(best), float(max(curve(best), 1e-300))
+    return float(best), float(max(heights.min(), 1e-300))
 
 
-def _crossing(rss: Profile, height: float, inner: float, outer: float) -> float:
+def _crossing(rss: _Profile, height: float, inner: float, outer: float) -> float:
     for _ in range(2):
-        found = _roots(_smooth(lambda powers: rss(powers) - height, inner, outer))
+        low, high = sorted((inner, outer))
+        curve, is_exact = rss.between(low, high)
+        found = _roots(curve - height, low, high)
         end = min(found, key=lambda root: abs(root - inner), default=(inner + outer) / 2)
+        if is_exact:
+            break
         reach = (end - inner) / 10
         inner, outer = end - reach, end + reach
     return float(end)

@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Floats
+from ...formulae.arrays import Floats, Ints
 from ...formulae.options import choose
 from ..models.fit import AnyFit, require
 from ..models.least_squares import LeastSquares
 from ..results.frames import per_row
 
-_HIGH_LEVERAGE, _FULL_LEVERAGE = 1 - 1e-3, 1 - 1e-14
+_HIGH_LEVERAGE, _NO_SPARE = 1 - 1e-3, 1e-14
 
 
 def q_blocks(fit: LeastSquares) -> Iterator[tuple[slice, Floats]]:
@@ -29,16 +29,27 @@ def leverages(fit: LeastSquares) -> Floats:
     leverage = fit.unweighted_leverages()
     if fit.frame.weights is not None:
         leverage *= fit.frame.weights
-    if leverage.max() <= _HIGH_LEVERAGE:
-        return leverage
-    # 1 - h now needs the last digits of h, so Q is made orthogonal a second time.
-    is_high, overlaps, high = leverage > _HIGH_LEVERAGE, np.zeros((fit.rank, fit.rank)), []
-    for rows, q in q_blocks(fit):
-        overlaps += q.T @ q
-        high.append(q[is_high[rows]])
-    q = np.vstack(high)
-    leverage[is_high] = np.einsum("ij,ji->i", q, np.linalg.solve(overlaps, q.T))
-    return np.where(leverage > _FULL_LEVERAGE, 1, leverage)
+    if leverage.max() > _HIGH_LEVERAGE:
+        high = np.flatnonzero(leverage > _HIGH_LEVERAGE)
+        spare = _off_diagonal_squares(fit, high) / leverage[high]
+        leverage[high] = np.where(spare < _NO_SPARE, 1, 1 - spare)
+    return leverage
+
+
+def _off_diagonal_squares(fit: LeastSquares, chosen: Ints) -> Floats:
+    """For some rows of the hat matrix, h (1 - h), with none of the cancellation in 1 - h."""
+    solution, weights = fit.solution, fit.frame.weights
+    roots = np.ones(len(fit.frame)) if weights is None else np.sqrt(weights)
+    own = solution.rotate(fit.slopes_at(chosen)) * roots[chosen, None]
+    directions = np.zeros((len(solution.lengths), len(chosen)))
+    directions[solution.kept] = solution.back_substitute(own.T)
+    total = np.zeros(len(chosen))
+    for rows, block in fit.slopes():
+        hat = (block @ directions) * roots[rows, None]
+        here = np.flatnonzero((rows.start <= chosen) & (chosen < rows.stop))
+        hat[chosen[here] - rows.start, here] = 0
+        total += np.einsum("ij,ij->j", hat, hat)
+    return total
 
 
 class Influence:

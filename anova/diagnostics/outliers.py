@@ -45,7 +45,9 @@ def extremes(influence: Influence, most: int) -> tuple[Ints, Floats, Floats, int
     rows = np.arange(len(fit.frame))[fit.frame.counted]
     t = influence.studentised()
     rows = rows[~np.isnan(t[rows])]
-    top = rows[np.argsort(-np.abs(t[rows]), kind="stable")[:most]]
+    sizes, last = -np.abs(t[rows]), min(most, len(rows)) - 1
+    among = np.flatnonzero(sizes <= np.partition(sizes, last)[last]) if len(rows) else rows
+    top = rows[among[np.argsort(sizes[among], kind="stable")[:most]]]
     return top, t[top], t_tails(t[top], fit.df_residual - 1), len(rows)
 
 

@@ -116,7 +116,7 @@ def resettest(
     scaled = [
         on_unit_scale(base, fit, has_lower and fit.model.design.has_constant) for base in bases
     ]
-    columns = np.column_stack([base**each for each in powers for base in scaled])
+    columns = np.array([base**each for each in powers for base in scaled]).T
     f, df, residual_df, p = Extension(fit, columns).test(range(columns.shape[1]))
     if not df:
         raise ComparisonError(

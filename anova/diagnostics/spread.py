@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ...formulae.arrays import Floats
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
 from ...formulae.errors import ComparisonError, DataError, FormulaError, RStyleError, listing
@@ -90,14 +91,15 @@ def bartlett_test(
     >>> round(bartlett_test("weight ~ group", load_dataset("PlantGrowth")).p_value, 4)
     0.2371
     """
-    from scipy.stats import bartlett  # slow to import
-
     groups = _read(x, g, data, subset, "bartlett_test")
     groups.require_own_spreads("bartlett_test")
+    df, total = groups.sizes - 1, groups.residual_df
+    ratios = groups.variances / (groups.squares.sum() / total)
+    correction = 1 + ((1 / df).sum() - 1 / total) / (3 * (len(df) - 1))
     return chi_squared_test(
         "Bartlett test of homogeneity of variances",
         groups.title(),
-        ("Bartlett's K-squared", float(bartlett(*groups.samples()).statistic)),
+        ("Bartlett's K-squared", abs(float(df @ np.log(ratios) / correction))),
         len(groups.levels) - 1,
     )
 
@@ -189,13 +191,20 @@ def distances_from(groups: Groups, centre: str) -> Groups:
     y = groups.y - groups.y.mean()
     centres = groups.effects
     if centre == "median":
-        ordered, ends = y[np.lexsort((y, groups.codes))], np.cumsum(groups.sizes)
-        starts = ends - groups.sizes
-        centres = (ordered[(starts + ends - 1) // 2] + ordered[(starts + ends) // 2]) / 2
+        # numpy sorts small integer types by radix, in linear time.
+        order = groups.codes.astype(np.min_scalar_type(len(centres))).argsort(kind="stable")
+        centres = np.array(list(map(_median, np.split(y[order], groups.sizes.cumsum()[:-1]))))
     distances = np.abs(y - centres[groups.codes])
     in_pairs = (groups.sizes == 2)[groups.codes]  # equal, but for rounding
     distances[in_pairs] = (np.bincount(groups.codes, distances) / 2)[groups.codes[in_pairs]]
     return replace(groups, y=distances)
+
+
+def _median(values: Floats) -> float:
+    """It reorders the values. On a small group, numpy's own takes ten times as long."""
+    middle = (len(values) - 1) // 2, len(values) // 2
+    values.partition(middle)
+    return float(values[middle[0]] + values[middle[1]]) / 2
 
 
 def bptest(model: AnyFit, varformula: str | None = None, studentize: bool = True) -> TestResult:

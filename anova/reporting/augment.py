@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Ints
+from ...formulae.arrays import Floats, Ints
 from ...formulae.columns import Table, to_series, to_value
 from ...formulae.errors import DataError, RStyleError
 from ...formulae.evaluate import Memory, column_name
@@ -81,7 +81,7 @@ def augment(
         added[".hat"], added[".sigma"] = influence.leverage, influence.sigma_without()
         added[".cooksd"], added[".std.resid"] = influence.cooks_distance(), influence.standardised()
     if data is None:
-        return _variables(fit.frame).assign(**added)
+        return _after_variables(fit.frame, added)
     if not isinstance(data, pd.DataFrame):
         raise DataError(
             "data must be the pandas data frame that was fitted.", "For other rows, use newdata=."
@@ -127,14 +127,13 @@ def _plain_frame(data: Any, index: pd.Index[Any]) -> pd.DataFrame:
     )
 
 
-def _variables(frame: ModelFrame) -> pd.DataFrame:
-    columns: dict[str, pd.Series[Any]] = {}
+def _after_variables(frame: ModelFrame, added: dict[str, Floats]) -> pd.DataFrame:
+    columns: dict[str, Any] = {}
+    index = own_copy(frame.index)
     for label, value in frame.variables.items():
         if isinstance(value, Matrix):
-            columns |= {
-                label + name: pd.Series(values) for name, values in zip(value.names, value.values.T)
-            }
+            columns |= {label + name: column for name, column in zip(value.names, value.values.T)}
         else:
             node = parse(label)
-            columns[node.name if isinstance(node, Name) else label] = to_series(value)
-    return pd.DataFrame(columns, copy=True).set_axis(own_copy(frame.index))
+            columns[node.name if isinstance(node, Name) else label] = to_series(value, index)
+    return pd.DataFrame(columns | added, index, copy=True)

@@ -63,7 +63,7 @@ def linearity(fit: LinearModel) -> Evidence:
     centred = fit.model.design.has_constant
     fitted = on_unit_scale(fit.fitted, fit, centred and not fit.model.terms.offsets)
     squares = (on_unit_scale(x, fit, centred) ** 2 for x in own.values())
-    extension = Extension(fit, np.column_stack([fitted**2, fitted**3, *squares]))
+    extension = Extension(fit, np.array([fitted**2, fitted**2 * fitted, *squares]).T)
     choices = {label: [at] for at, label in enumerate(own, 2)} | {FITTED: [0, 1]}
     candidates = []
     for about, columns in choices.items():

@@ -69,7 +69,7 @@ def cor_test(
     u, v = (each.require(3, "cor_test") - each.values.mean() for each in (first, second))
     u, v = u / np.abs(u).max(), v / np.abs(v).max()
     u, v = u / math.sqrt(u @ u), v / math.sqrt(v @ v)
-    r, n = float(np.clip(u @ v, -1, 1)), len(u)
+    r, n = min(max(float(u @ v), -1.0), 1.0), len(u)
     unexplained = float(np.square(v - r * u).sum())  # 1 - r^2, without cancellation
     if unexplained <= rounding_floor(float(n)):
         warn(f"{first.name} and {second.name} lie exactly on a line, so the test is unreliable.")

@@ -43,14 +43,17 @@ class Groups:
     def crossing(
         cls, y: Floats, variables: Sequence[Value], response: str, grouping: str
     ) -> Groups:
-        complete = ~np.logical_or.reduce([np.isnan(y), *(value.missing() for value in variables)])
-        codes, levels = np.zeros(np.count_nonzero(complete), np.intp), [""]
+        incomplete = np.isnan(y)
         for value in variables:
-            factor = as_factor(value.take(complete))
-            codes, cells = pd.factorize(codes * len(factor.levels) + factor.codes, sort=True)
-            pairs = zip(*np.divmod(cells, len(factor.levels) or 1))
+            incomplete |= value.missing()
+        rows = np.flatnonzero(~incomplete)
+        codes, levels = np.zeros(len(rows), np.intp), [""]
+        for value in variables:
+            factor = as_factor(value.take(rows))
+            codes, cells = _renumbered(codes * len(factor.levels) + factor.codes)
+            pairs = (divmod(cell, len(factor.levels)) for cell in cells.tolist())
             levels = [":".join(filter(None, (levels[a], factor.levels[b]))) for a, b in pairs]
-        return cls(y[complete], codes, tuple(levels), response, grouping)
+        return cls(y[rows], codes, tuple(levels), response, grouping)
 
     def title(self, joiner: str = "by") -> str:
         """R's `data:` line."""
@@ -64,7 +67,7 @@ class Groups:
     @cached_property
     def _centred(self) -> Floats:
         """y less its mean, which saves the digits that a large mean would cancel."""
-        return np.asarray(self.y - self.y.mean())
+        return np.asarray(self.y - self.y.sum() / len(self.y))
 
     @cached_property
     def effects(self) -> Floats:
@@ -88,8 +91,10 @@ class Groups:
     def residual_df(self) -> int:
         return len(self.y) - len(self.levels)
 
-    def samples(self) -> list[Floats]:
-        return np.split(self.y[np.argsort(self.codes, kind="stable")], np.cumsum(self.sizes)[:-1])
+    @property
+    def means(self) -> Floats:
+        rough = np.bincount(self.codes, self.y) / self.sizes
+        return np.asarray(rough + np.bincount(self.codes, self.y - rough[self.codes]) / self.sizes)
 
     @np.errstate(all="ignore")
     def differences(self, first: Ints, second: Ints, pooled: bool) -> Combinations:
@@ -137,6 +142,14 @@ class Groups:
         self.require_pooled_spread(function)
         if varied and len(flat := levels[self.squares == 0]):
             raise all_the_same(f"{self.response} in {quoted(flat)}")
+
+
+def _renumbered(codes: Ints) -> tuple[Ints, Ints]:
+    """The codes without gaps, in the same order, and the old code of each new one."""
+    if codes.max(initial=0) > len(codes):  # too sparse to count
+        return pd.factorize(codes, sort=True)
+    occurs = np.bincount(codes) > 0
+    return (occurs.cumsum() - 1)[codes], occurs.nonzero()[0]
 
 
 def read_groups(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
 from scipy import special
 
+from ....formulae.arrays import Floats
 from ....formulae.inputs import Data, Subset, Vector
 from ....formulae.options import flag
 from ...numerics.distributions import f_tail
@@ -109,19 +111,26 @@ def kruskal_test(
     >>> round(kruskal_test("weight ~ group", load_dataset("PlantGrowth")).statistic, 4)
     7.9882
     """
-    from scipy.stats import kruskal  # slow to import
-
     groups = read_groups(x, g, data, subset).require_several("kruskal_test")
     Sample(groups.response, groups.y).require(2, "kruskal_test")
     if not groups.residual_df:
         groups.require_pooled_spread("kruskal_test")
-    statistic = float(kruskal(*groups.samples()).statistic)
+    # The share of the ranks' variation that lies between groups. This form allows for ties.
+    ranks = _centred_ranks(groups.y)
+    between = np.square(np.bincount(groups.codes, ranks)) @ (1 / groups.sizes)
+    statistic = float((len(ranks) - 1) * between / (ranks @ ranks))
     return chi_squared_test(
         "Kruskal-Wallis rank sum test",
         groups.title(),
         ("Kruskal-Wallis chi-squared", statistic),
         len(groups.levels) - 1,
     )
+
+
+def _centred_ranks(values: Floats) -> Floats:
+    """Ranks less their mean. Tied values share the mean of their ranks."""
+    _, place, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((ties.cumsum() - (ties + len(values)) / 2)[place])
 
 
 def chi_squared_test(

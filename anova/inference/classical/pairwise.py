@@ -123,7 +123,7 @@ def pairwise_t_test(
         groups.require_pooled_spread("pairwise_t_test")
     elif not paired:
         groups.require_own_spreads("pairwise_t_test", varied=False)
-    later, earlier = np.tril_indices(count, -1)
+    later, earlier = np.nonzero(np.arange(count)[:, None] > np.arange(count))
     if paired:
         t, df = _paired_t({str(k): v for k, v in named_samples(x).items()}, groups.levels)
     else:

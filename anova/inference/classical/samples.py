@@ -119,9 +119,11 @@ def read_residuals(given: object, function: str, in_order: bool = False) -> Samp
 def matched(first: object, second: object, names: tuple[str, str]) -> tuple[Floats, Value]:
     """The numbers of one vector, and the other's value in each of the same rows."""
     values = _vector(first, names[0])
-    check_length(column_of(second, names[1]), len(values), names[1], names[0])
+    other = column_of(second, names[1])
+    check_length(other, len(values), names[1], names[0])
     labels = first.index if isinstance(first, pd.Series) else None
-    return values, column_of(lined_up(second, labels, names[1], names[0]), names[1])
+    in_order = lined_up(second, labels, names[1], names[0])
+    return values, other if in_order is second else column_of(in_order, names[1])
 
 
 def read_pairs(x: object, y: object) -> tuple[Sample, Sample]:

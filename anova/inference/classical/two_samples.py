@@ -159,7 +159,7 @@ def _of_difference(groups: Groups, pooled: bool) -> _Question:
     if groups.from_formula:
         names = [f"mean in group {level}" for level in groups.levels]
         subject += " between group {} and group {}".format(*groups.levels)
-    means = [float(sample.mean()) for sample in groups.samples()]
+    means = groups.means.tolist()
     method = "Two Sample t-test" if pooled else "Welch Two Sample t-test"
     difference = groups.differences(np.array([0]), np.array([1]), pooled)
     return _Question(method, groups.title(), subject, tuple(zip(names, means)), difference)

@@ -53,12 +53,14 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
         if needs_refining(solution, kept, design.length * design.width, observations):
             refined = refine(solution, kept, design, self.target, weights)
             kept, self._residuals = refined or (kept, None)
-        self.coefficients = np.full(design.width, np.nan)
-        self.coefficients[solution.kept] = kept
+        self.coefficients = kept
+        if self.rank < design.width:
+            self.coefficients = np.full(design.width, np.nan)
+            self.coefficients[solution.kept] = kept
+            self._warn_if_nearly_aliased()
         # A perfect fit keeps the triangle's RSS, which is the same noise as its other squares.
         if self._residuals is not None and not self.is_perfect:
             self.rss = float(np.square(self.weighted_residuals).sum())
-        self._warn_if_nearly_aliased()
 
     @classmethod
     def of(cls, origin: Origin, tol: object = TOLERANCE) -> Self:
@@ -120,6 +122,9 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
     def slopes(self) -> Iterator[tuple[slice, Floats]]:
         return self.model.design.blocks()
 
+    def slopes_at(self, chosen: Ints) -> Floats:
+        return np.vstack([block for _, block in self.model.design.reordered(chosen).blocks()])
+
     def unweighted_leverages(self) -> Floats:
         return self.model.design.squared_lengths(partial(self.solution.rotate, overwrite=True))
 
@@ -153,8 +158,7 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
         return layout.linear_fit(self.origin.text(), self.names, shown)
 
     def _warn_if_nearly_aliased(self) -> None:
-        is_deficient = self.df_residual and self.rank < len(self.coefficients)
-        if is_deficient and len(columns := self.solution.nearly_aliased):
+        if self.df_residual and len(columns := self.solution.nearly_aliased):
             warn(
                 f"{listing(self.names[column] for column in columns)} got NA, as in R, for being "
                 "nearly, but not exactly, aliased with earlier columns. For the full fit, use "
