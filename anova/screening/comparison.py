@@ -19,6 +19,7 @@ from ..display.views import TableView
 from ..models.fit import Fit
 from ..models.nonlinear.fit import CurveSummary
 from ..models.nonlinear.parameters import Bounds, Starts
+from ..models.nonlinear.search.peaks import as_written
 from .fitting import Status
 from .pair import BINDING, LINE, Pair
 from .reading import read_experiment
@@ -93,7 +94,7 @@ class Comparison(TableView):
         fits, at, blocks = self._results.fits, self._position, layout.heading(self.name)
         for title, own in (("Simpler", fits.reduced), ("Complex", fits.full)):
             formula, names = own.candidate.tree.label, own.candidate.names
-            estimates = own.estimates[:, at].tolist()
+            estimates = as_written(own.estimates[:, at], own.peaks[:, at]).tolist()
             blocks += layout.fitted_curve(title, formula, names, estimates, own.rss[at])
         return [
             *blocks,

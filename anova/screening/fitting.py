@@ -12,7 +12,7 @@ import numpy as np
 from ...formulae.arrays import Floats, Ints, Mask
 from ..models.least_squares import negligible
 from ..models.nonlinear.search.batch import Batch, dot
-from ..models.nonlinear.search.local import values_at
+from ..models.nonlinear.search.local import peaks_at, values_at
 from ..models.nonlinear.search.model import PATIENT, USUAL, Effort
 from ..models.nonlinear.search.scan import Optima, is_one_sided, search
 from ..numerics.distributions import f_test
@@ -44,8 +44,10 @@ class CurveFits:
         self.candidate, shape = candidate, (len(candidate.names), count)
         self.estimates, self.rss = np.full(shape, np.nan), np.full(count, np.nan)
         self.limits, self.iterations = np.zeros(shape, np.int8), np.zeros(count, int)
+        self.peaks = np.zeros(shape)  # at which the estimates are measured
 
-    def record(self, series: Ints, found: Optima, defined: Mask) -> None:
+    def record(self, series: Ints, batch: Batch, found: Optima, defined: Mask) -> None:
+        self.peaks[:, series] = peaks_at(self.candidate.model, batch, found.estimates)
         self.estimates[:, series] = np.where(defined, found.estimates, np.nan)
         self.rss[series] = np.where(defined, found.rss * (found.rss > found.floor), np.nan)
         self.limits[:, series], self.iterations[series] = found.limits, found.iterations
@@ -107,8 +109,8 @@ class PairFits:
             [~defined, large.rss > most, ~(small.converged & large.converged)],
             [Status.UNDEFINED, Status.WORSE, Status.NOT_CONVERGED],
         )
-        self.reduced.record(series, small, defined)
-        self.full.record(series, large, defined)
+        self.reduced.record(series, lesser, small, defined)
+        self.full.record(series, greater, large, defined)
 
         gain = np.maximum(self.reduced.rss[series] - self.full.rss[series], 0)
         gain[large.rss > most] = np.nan
@@ -150,6 +152,6 @@ def _alike_in_sign(x: Floats, series: Ints) -> list[Ints]:
 
 def copy_of_reduced(pair: Pair, lesser: Batch, greater: Batch, estimates: Floats) -> Optima:
     """The full curve, fitted to the reduced one's fitted values."""
-    fitted = values_at(pair.reduced.model.curve, lesser, estimates)
+    fitted = values_at(pair.reduced.model, lesser, estimates)
     hint = dict(zip(pair.reduced.names, estimates))
     return search(pair.full.model, replace(greater, y=fitted), [hint], PATIENT)

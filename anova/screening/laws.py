@@ -42,7 +42,7 @@ class Tangent:
 
     def __init__(self, fits: CurveFits, series: Ints, points: Points) -> None:
         candidate = fits.candidate
-        at = candidate.model.curve, candidate.batch(points._replace(weights=None))
+        at = candidate.model, candidate.batch(points._replace(weights=None))
         self.fitted = values_at(*at, fits.estimates[:, series])
         self.residuals = points.y - self.fitted
         self.units = [np.nan_to_num(u) for u in slope_basis(*at, fits.estimates[:, series]).units]

@@ -166,4 +166,4 @@ def _model(curve: Curve, *given: dict[str, Any]) -> Model:
     start, lower, upper = ({k: v for k, v in each.items() if k in curve.names} for each in given)
     first, low, high = (part.tolist() for part in read_guesses(curve, start, lower, upper, {}))
     known = {name: value for name, value in zip(curve.names, first) if not np.isnan(value)}
-    return Model(curve, dict(zip(curve.names, zip(low, high))), known)
+    return Model(curve, dict(zip(curve.names, zip(low, high))), known, at_peaks=True)

@@ -18,12 +18,14 @@ from ..models.nonlinear.optimise import point_at
 from ..models.nonlinear.rows import problem_of, read_rows
 from ..models.nonlinear.search.grid import Limit
 from ..models.nonlinear.search.local import outside_range
+from ..models.nonlinear.search.peaks import LARGEST_PEAK, as_written, fitted_structure, spelt_out
 from ..models.origin import Origin, Source
 from .calibration import calibrate
 from .fitting import CurveFits, PairFits, Progress, Status
 from .nesting import require_nested
 from .pair import Pair
 from .reading import Experiment
+from .series import Points
 from .uncertainty import standard_errors
 
 _STATUS_WORDS = {
@@ -95,7 +97,9 @@ class Results:
 
     @cached_property
     def errors(self) -> Floats:
-        return np.where(self.at_limit, np.nan, standard_errors(self.fits, self.calibration))
+        peaks = self.fits.full.peaks
+        errors = as_written(standard_errors(self.fits, self.calibration), peaks)
+        return np.where(self.at_limit | (np.abs(peaks) > LARGEST_PEAK), np.nan, errors)
 
     def _outside_range(self) -> dict[str, Mask]:
         """Where each half-way point is beyond the data."""
@@ -103,7 +107,7 @@ class Results:
         outside: dict[str, Mask] = {}
         for some, _, points in fits.data.take(tested).batches():
             series, batch = tested[some], full.batch(points)
-            at = full.model.curve, batch, fits.full.estimates[:, series]
+            at = full.model, batch, fits.full.estimates[:, series]
             for name, beyond in outside_range(*at).items():
                 outside.setdefault(name, np.zeros(len(fits.data), bool))[series] = beyond
         return outside
@@ -123,7 +127,8 @@ class Results:
         fits = self.fits
         columns: dict[str, Any] = {"n": fits.data.sizes}
         for role, own in (("reduced", fits.reduced), ("full", fits.full)):
-            columns |= {f"{role}_{n}": row for n, row in zip(own.candidate.names, own.estimates)}
+            estimates = as_written(own.estimates, own.peaks)
+            columns |= {f"{role}_{n}": row for n, row in zip(own.candidate.names, estimates)}
             columns[f"rss_{role}"] = own.rss
         columns |= {"F": fits.f, "p_value": fits.p_value, "p_calibrated": self.calibration.p}
         columns |= verdicts | {"status": self.status, "note": self.notes}
@@ -149,15 +154,19 @@ class Results:
         )
         weights = None if data.weights is None else data.weights[points]
         evaluator = training_evaluator(table, candidate.functions)
-        frame, inputs = read_rows(candidate.tree, model.curve, evaluator, None, weights)
-        problem = problem_of(model.curve, frame, inputs, *np.array(list(model.bounds.values())).T)
+        tree, curve, peaks = candidate.tree, model.curve, own.peaks[:, position]
+        if (kept := np.round(peaks) * (np.abs(peaks) > LARGEST_PEAK)).any():
+            batch = candidate.batch(Points(data.x[points, None], data.y[points, None], None))
+            tree, curve = spelt_out(tree, fitted_structure(model, batch), kept)
+        frame, inputs = read_rows(tree, curve, evaluator, None, weights)
+        problem = problem_of(curve, frame, inputs, *np.array(list(model.bounds.values())).T)
         source = Source(table, candidate.functions)
-        origin = Origin.of("nls", candidate.tree.label, source, None, weights)
-        estimates = own.estimates[:, position].copy()
+        origin = Origin.of("nls", tree.label, source, None, weights)
+        estimates = as_written(own.estimates[:, position], peaks - kept)
         with np.errstate(all="ignore"):
             point = point_at(problem, estimates)
         return CurveModel(
-            candidate.tree,
+            tree,
             frame,
             origin,
             problem,
@@ -176,10 +185,13 @@ def _on_bound(fits: CurveFits) -> Mask:
 def _notes(fits: CurveFits, outside: dict[str, Mask]) -> NDArray[np.object_]:
     """For each series, the parameters that ended at a limit or beyond the data, in words."""
     notes = np.full(len(fits.rss), "", object)
-    for name, limits, on_bound in zip(fits.candidate.names, fits.limits, _on_bound(fits)):
+    each = zip(fits.candidate.names, fits.limits, _on_bound(fits), fits.peaks)
+    for name, limits, on_bound, peaks in each:
         cases = {words: (limits == limit) & ~on_bound for limit, words in _LIMIT_WORDS.items()}
         cases["at its bound"] = on_bound
         cases["outside the tested range"] = outside.get(name, False) & (limits == 0) & ~on_bound
+        cases["too near 0 to show"] = (peaks > LARGEST_PEAK) & ~on_bound
+        cases["too large to show"] = (peaks < -LARGEST_PEAK) & ~on_bound
         for words, there in cases.items():
             if there.any():
                 notes[there] += f", {name} {words}"

@@ -47,7 +47,7 @@ def _null_p(fits: PairFits, templates: Ints, draws: int, generator: np.random.Ge
     fitted = np.empty(len(data.y))
     for some, places, points in data.batches():
         estimates = fits.reduced.estimates[:, chosen[some]]
-        fitted[places] = values_at(reduced.model.curve, reduced.batch(points), estimates)
+        fitted[places] = values_at(reduced.model, reduced.batch(points), estimates)
     means = _thinned(replace(data, y=fitted))
     variances = fits.full.rss[chosen] / fits.residual_df[chosen] * means.sizes / data.sizes
     copies = np.repeat(np.arange(len(chosen)), counts)

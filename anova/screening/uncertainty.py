@@ -58,7 +58,7 @@ def _under(
     for some, places, points in data.batches():
         own, pull = series[some], None if pulls is None else pulls[places]
         batch = candidate.batch(points._replace(weights=pull))
-        basis = slope_basis(candidate.model.curve, batch, fits.estimates[:, own])
+        basis = slope_basis(candidate.model, batch, fits.estimates[:, own])
         df = len(places) - len(errors)
         if is_textbook:
             variances = np.array(basis.variances()) * fits.rss[own] / df

@@ -2,45 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from .....formulae.arrays import Floats, Mask
-from ..curve import Curve, settle_limits
+from ..curve import settle_limits
 from ..graph import Values
 from .batch import Basis, Batch
 from .landmarks import Role
 from .marks import extent, marks, parameter_values
-from .structure import structure_of
+from .model import Model
+from .peaks import fitted_structure, peak_key, peaks_of
+from .structure import Structure
 
 
-def _values(curve: Curve, batch: Batch, estimates: Floats) -> Values:
-    return {**batch.inputs, **dict(zip(curve.unknowns, estimates[:, None]))}
+def _at(model: Model, batch: Batch, estimates: Floats) -> tuple[Structure, Values]:
+    structure = fitted_structure(model, batch)
+    values = {**batch.inputs, **dict(zip(model.curve.unknowns, estimates[:, None]))}
+    return structure, values | peaks_of(structure, values)
 
 
-def _columns(curve: Curve, steps: Sequence[int], batch: Batch, estimates: Floats) -> list[Floats]:
-    results = curve.graph.evaluate(steps, _values(curve, batch, estimates))
+def _columns(model: Model, batch: Batch, estimates: Floats, of_slopes: bool) -> list[Floats]:
+    structure, values = _at(model, batch, estimates)
+    curve = structure.curve
+    results = curve.graph.evaluate(curve.gradient if of_slopes else [curve.value], values)
     return [result + np.zeros((len(batch.y), 1)) for result in results]
 
 
 @np.errstate(all="ignore")
-def values_at(curve: Curve, batch: Batch, estimates: Floats) -> Floats:
-    """The fitted values, given estimates of shape (unknowns, series)."""
-    return _columns(curve, [curve.value], batch, estimates)[0]
+def peaks_at(model: Model, batch: Batch, estimates: Floats) -> Floats:
+    """The peak at which each estimate is measured, or 0 for one that is as written."""
+    values, none = _at(model, batch, estimates)[1], np.zeros_like(estimates[:1])
+    return np.concatenate([values.get(peak_key(name), none) for name in model.curve.unknowns])
 
 
 @np.errstate(all="ignore")
-def slope_basis(curve: Curve, batch: Batch, estimates: Floats) -> Basis:
+def values_at(model: Model, batch: Batch, estimates: Floats) -> Floats:
+    """The fitted values, given estimates of shape (unknowns, series)."""
+    return _columns(model, batch, estimates, of_slopes=False)[0]
+
+
+@np.errstate(all="ignore")
+def slope_basis(model: Model, batch: Batch, estimates: Floats) -> Basis:
     """The QR factors of the weighted slopes, which are a curve's design matrix."""
-    slopes = [settle_limits(slope) for slope in _columns(curve, curve.gradient, batch, estimates)]
+    slopes = [settle_limits(slope) for slope in _columns(model, batch, estimates, of_slopes=True)]
     return Basis(slopes if batch.root_weights is None else [s * batch.root_weights for s in slopes])
 
 
 @np.errstate(all="ignore")
-def outside_range(curve: Curve, batch: Batch, estimates: Floats) -> dict[str, Mask]:
+def outside_range(model: Model, batch: Batch, estimates: Floats) -> dict[str, Mask]:
     """For each parameter that places a half-way point or a peak: is that beyond the data?"""
-    structure, values = structure_of(curve, batch.varying), _values(curve, batch, estimates)
+    structure, values = _at(model, batch, estimates)
     outside = {}
     for name, landmark in structure.landmarks.items():
         if landmark.role in (Role.BALANCE, Role.PLACE):

@@ -17,6 +17,7 @@ class Model:
     bounds: Mapping[str, tuple[float, float]]
     start: Mapping[str, float]
     any_sign: bool = False  # whether d in x/(d + x) may be negative without being told so
+    at_peaks: bool = False  # whether b in b * exp(k * x) is measured as peaks.py says
 
 
 class Effort(NamedTuple):

@@ -14,6 +14,7 @@ from .anchors import Anchored
 from .batch import Batch, dot, pick
 from .grid import Grid, make_grid
 from .model import USUAL, Effort, Model
+from .peaks import fitted_structure, is_out_of_reach
 from .polish import Polished, polish
 from .reweighted import Reweighted, suits
 from .separable import Separable
@@ -59,7 +60,7 @@ def search(
 def _search(
     model: Model, batch: Batch, hints: Sequence[Mapping[str, Floats]], effort: Effort
 ) -> Optima:
-    structure = structure_of(model.curve, batch.varying)
+    structure = fitted_structure(model, batch)
     if len(open_ := [n for n in structure.searched if n not in model.start]) > _MOST_SEARCHED:
         raise RStyleError(
             f"Start values can be found for up to {_MOST_SEARCHED} nonlinear parameters.",
@@ -93,12 +94,13 @@ def _search(
     estimates = np.array([np.broadcast_to(values[name], count) for name in names])
     if axes:
         best.converged[_stopped_by_overflow(problem, best.theta, estimates)] = False
+        best.converged[is_out_of_reach(structure, batch) & (rss > floor)] = False
     fixed_rss = dot(problem.target, problem.target)
     return Optima(estimates, rss, best.iterations, best.converged, limits, length, fixed_rss, floor)
 
 
 def _stopped_by_overflow(problem: Separable, theta: Floats, estimates: Floats) -> Ints:
-    """The series whose RSS still falls where numbers run out, as with exp(k * x) in years."""
+    """The series whose RSS still falls where numbers run out, as 1 - exp(k * x)'s may."""
     powers = np.abs(np.log10(np.abs(estimates)))
     series = np.flatnonzero(((powers > _MOST_DIGITS) & (estimates != 0)).any(axis=0))
     if not len(series):

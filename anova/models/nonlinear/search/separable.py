@@ -18,6 +18,7 @@ from ....numerics.rounding import rounding_floor
 from ..curve import settle_limits
 from ..graph import ZERO, Values
 from .batch import Basis, Batch, dot, pick, with_grid_axis, without
+from .peaks import peaks_of
 from .structure import Structure
 
 
@@ -67,7 +68,8 @@ class Separable:
         return [self._weighted(self._shaped(r)) for r in self.graph.evaluate(steps, values)]
 
     def _values(self, theta: Sequence[Floats]) -> dict[Any, Any]:
-        return {**self.inputs, **{name: t[None] for name, t in zip(self.structure.searched, theta)}}
+        values = {**self.inputs, **{n: t[None] for n, t in zip(self.structure.searched, theta)}}
+        return values | peaks_of(self.structure, values)
 
     def _changed(self, change: Any) -> Separable:
         other = copy.copy(self)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -35,6 +35,7 @@ class Structure:
     units: dict[str, Units | None]  # None where the user's own function hides them
     half_saturations: frozenset[str]  # such as d in x/(d + x), which means nothing below 0
     is_rational: bool
+    exponents: dict[str, int] = field(default_factory=dict)  # of coefficients measured at peaks
 
 
 @lru_cache(maxsize=128)

@@ -47,12 +47,3 @@ def test_units_change_no_f_on_pure_noise(seed, power):
     assert table(x * 10**power, y, full)["F"].tolist() == approx(
         table(x, y, full)["F"].tolist(), rel=1e-3
     )
-
-
-def test_search_that_overflow_stops_is_not_ok():
-    years = np.arange(2000.0, 2012)
-    y = {rate: 1 + np.exp(rate * (years - 2000)) for rate in (0.1, 0.4)}
-    found = table(years, y, "h + b * exp(k * x)")
-    assert found["status"].tolist() == ["ok", "not converged"]
-    assert found.loc[0.1, "full_k"] == approx(0.1)
-    assert table(years, y, "h + b * exp(k * (x - 2000))")["full_k"].tolist() == approx([0.1, 0.4])
