@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.polynomial.chebyshev import Chebyshev, chebpts1, chebvander
@@ -21,7 +23,8 @@ from .auxiliary import Extension
 _SCANNED = np.array([-20, -10, -5, -3, -2, -1, -0.5, 0, 0.5, 1, 2, 3, 5, 10, 20])
 _NODES = chebpts1(16)
 _TO_SERIES = np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))  # from the values at the nodes
-_EXACT = 1e-12
+_EXACT, _MOST_ROUNDS = 1e-12, 10
+Pick: TypeAlias = Callable[[Floats], int]
 _ROUND_POWERS = (1, 0, 0.5, -1, 2, -0.5, -2)  # the easiest to explain first
 
 
@@ -150,15 +153,21 @@ class _Profile:
     def _known(self, low: float, high: float) -> Chebyshev | None:
         return next((c for c in self._exact if c.domain[0] <= low and high <= c.domain[1]), None)
 
-    def between(self, low: float, high: float) -> tuple[Chebyshev, bool]:
-        """A polynomial for at least this stretch, and whether it errs only by rounding."""
+    def around(self, low: float, high: float, pick: Pick) -> tuple[Chebyshev, float, float]:
+        """An exact polynomial, and its stretch. That shrinks as needed, round the picked power."""
         if (curve := self._known(low, high)) is not None:
-            return curve, True
-        values = self((low + high) / 2 + (high - low) / 2 * _NODES)
-        curve = Chebyshev(_TO_SERIES @ values, (low, high))
-        is_exact = bool(np.abs(curve.coef[-2:]).sum() < _EXACT * values.min())
-        self._exact += [curve] * is_exact
-        return curve, is_exact
+            return curve, low, high
+        for left in reversed(range(_MOST_ROUNDS)):
+            powers = (low + high) / 2 + (high - low) / 2 * _NODES
+            values = self(powers)
+            curve = Chebyshev(_TO_SERIES @ values, (low, high))
+            if np.abs(curve.coef[-2:]).sum() < _EXACT * values.min():
+                self._exact.append(curve)
+                break
+            if left:
+                at, neighbours = pick(values), [low, *powers.tolist(), high]
+                low, high = neighbours[at], neighbours[at + 2]
+        return curve, low, high
 
 
 def _roots(curve: Chebyshev, low: float, high: float) -> Floats:
@@ -167,25 +176,21 @@ def _roots(curve: Chebyshev, low: float, high: float) -> Floats:
 
 
 def _lowest(rss: _Profile, low: float, high: float) -> tuple[float, float]:
-    for _ in range(2):  # the second time, on a stretch too short for the polynomial to err
-        curve, is_exact = rss.between(low, high)
-        candidates = np.append(_roots(curve.deriv(), low, high), (low, high))
-        heights = curve(candidates)
-        best = candidates[heights.argmin()]
-        if is_exact:
-            break
-        low, high = best - (high - low) / 20, best + (high - low) / 20
-    return float(best), float(max(heights.min(), 1e-300))
+    curve, low, high = rss.around(low, high, lambda values: int(values.argmin()))
+    candidates = np.append(_roots(curve.deriv(), low, high), (low, high))
+    heights = curve(candidates)
+    return float(candidates[heights.argmin()]), float(max(heights.min(), 1e-300))
 
 
 def _crossing(rss: _Profile, height: float, inner: float, outer: float) -> float:
-    for _ in range(2):
-        low, high = sorted((inner, outer))
-        curve, is_exact = rss.between(low, high)
-        found = _roots(curve - height, low, high)
-        end = min(found, key=lambda root: abs(root - inner), default=(inner + outer) / 2)
-        if is_exact:
-            break
-        reach = (end - inner) / 10
-        inner, outer = end - reach, end + reach
-    return float(end)
+    """Where the RSS first reaches a height, on the way from the inner power to the outer."""
+
+    def first_above(values: Floats) -> int:
+        above = np.flatnonzero(values > height)
+        if outer > inner:
+            return int(above.min(initial=len(values) - 1))
+        return int(above.max(initial=0))
+
+    curve, low, high = rss.around(min(inner, outer), max(inner, outer), first_above)
+    found = _roots(curve - height, low, high)
+    return float(min(found, key=lambda root: abs(root - inner), default=(low + high) / 2))

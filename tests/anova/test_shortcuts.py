@@ -46,7 +46,7 @@ def test_only_the_cells_that_occur_are_groups(levels):
     assert found.statistic == pytest.approx(stats.f_oneway(y[:3], y[3:5], y[5:]).statistic)
 
 
-@pytest.mark.parametrize(("rows", "spread"), [(15, 0.1), (40, 1), (40, 4), (5000, 0.5)])
+@pytest.mark.parametrize(("rows", "spread"), [(15, 0.1), (40, 1), (40, 4), (200, 12), (5000, 0.5)])
 def test_boxcox_finds_the_optimum_and_the_limits_of_the_likelihood(rows, spread):
     rng = np.random.default_rng(rows)
     x = rng.normal(size=rows)
@@ -63,6 +63,21 @@ def test_boxcox_finds_the_optimum_and_the_limits_of_the_likelihood(rows, spread)
         assert -best.fun - likelihood(end) == pytest.approx(stats.chi2.ppf(0.95, 1) / 2, abs=1e-7)
     for power, height in found.profile:
         assert height == pytest.approx(likelihood(power) + best.fun, abs=1e-7)
+
+
+@pytest.mark.parametrize("reach", [1, 20, 25, 100])
+def test_boxcox_takes_the_log_of_a_response_whose_log_is_symmetric(reach):
+    logs = np.linspace(-1, 1, 200) ** 3
+    found, usual = (boxcox(lm("y ~ 1", {"y": np.exp(size * logs)})) for size in (reach, 2))
+    assert found.estimate == pytest.approx(0, abs=1e-7)
+    # y^reach to some power is y to reach times that power.
+    assert reach * np.array(found.conf_int) == pytest.approx(2 * np.array(usual.conf_int))
+
+
+def test_boxcox_finds_a_power_that_fits_exactly():
+    x = np.arange(1.0, 13)
+    found = boxcox(lm("y ~ x", {"x": x, "y": (1 + x) ** (1 / 0.3)}))
+    assert [found.estimate, *found.conf_int] == pytest.approx([0.3] * 3, abs=1e-7)
 
 
 @pytest.mark.parametrize("rows", [9, 40_000])
