@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
+from numpy.typing import DTypeLike, NDArray
 
 from ...formulae.errors import RStyleError, quoted, suggestion
 from .blocks import Block
@@ -78,6 +79,10 @@ class TableView(View):
             _position(key[1], frame.columns, "column"),
         )
         return float(frame.iloc[:, column].iloc[row])
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        """numpy and pandas would otherwise take the labels of the columns for the contents."""
+        return self.to_frame().to_numpy(dtype, copy=True)
 
     def __iter__(self) -> Iterator[str]:
         """The labels of the columns."""

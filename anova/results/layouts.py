@@ -14,6 +14,7 @@ from ..display.numbers import finite, format_p_values, rounded, stars, zap_small
 from .columns import Column, Role
 
 _SHARING_DECIMALS = (Role.ESTIMATE, Role.STD_ERROR)
+_STATISTICS = (Role.F, Role.STATISTIC, Role.CP)
 
 
 class Layout(ABC):
@@ -32,6 +33,7 @@ class StarredLayout(Layout):
     def grid(self, rows: Sequence[str], columns: Sequence[Column]) -> Grid:
         test_digits = max(1, self.digits - 1)
         together = self._shared([c for c in columns if c.role in _SHARING_DECIMALS])
+        statistics = self._together([c for c in columns if c.role in _STATISTICS], test_digits)
         formatted, marks = [], None
         for column in columns:
             values, is_p = column.values, column.role in (Role.P_VALUE, Role.ADJUSTED_P)
@@ -41,8 +43,8 @@ class StarredLayout(Layout):
                     marks = [stars(p) for p in values]
             elif column.role in _SHARING_DECIMALS:
                 cells = together.pop(0)
-            elif column.role in (Role.F, Role.STATISTIC, Role.CP):
-                cells = format_numbers(rounded(values, test_digits), self.digits)
+            elif column.role in _STATISTICS:
+                cells = statistics.pop(0)
             else:
                 cells = format_numbers(zap_small(values, self.digits), self.digits)
             width = 0 if is_p else max(map(len, cells), default=0)
@@ -55,10 +57,14 @@ class StarredLayout(Layout):
     def _shared(self, columns: Sequence[Column]) -> list[list[str]]:
         """Estimates and standard errors share decimals: enough for the smallest of them."""
         every = [value for column in columns for value in column.values]
+        smallest = min((abs(value) for value in finite(every) if value), default=1)
+        return self._together(columns, max(1, self.digits - 1 - math.floor(math.log10(smallest))))
+
+    def _together(self, columns: Sequence[Column], decimals: int) -> list[list[str]]:
+        """The cells of several columns, formatted as if they were one."""
+        every = [value for column in columns for value in column.values]
         if not every:
             return [[] for _ in columns]
-        smallest = min((abs(value) for value in finite(every) if value), default=1)
-        decimals = max(1, self.digits - 1 - math.floor(math.log10(smallest)))
         cells = format_numbers(rounded(every, decimals), self.digits)
         length, width = len(every) // len(columns), max(map(len, cells))
         cells = [cell.rjust(width) for cell in cells]
