@@ -40,7 +40,8 @@ def _off_diagonal_squares(fit: LeastSquares, chosen: Ints) -> Floats:
     """For some rows of the hat matrix, h (1 - h), with none of the cancellation in 1 - h."""
     solution, weights = fit.solution, fit.frame.weights
     roots = np.ones(len(fit.frame)) if weights is None else np.sqrt(weights)
-    own = solution.rotate(fit.slopes_at(chosen)) * roots[chosen, None]
+    own = np.vstack([solution.rotate(block) for _, block in fit.slopes_at(chosen)])
+    own *= roots[chosen, None]
     directions = np.zeros((len(solution.lengths), len(chosen)))
     directions[solution.kept] = solution.back_substitute(own.T)
     total = np.zeros(len(chosen))

@@ -21,7 +21,8 @@ from ...formulae.values import Factor, as_factor
 from ..models.capabilities import HasDesign
 from ..models.fit import AnyFit
 from ..models.least_squares import LeastSquares
-from .scores import counted_rows, fit_with_noise, root_of, row_variable, scores, with_noise
+from ..results.estimates import root_of
+from .scores import counted_rows, fit_with_noise, row_variable, scores, with_noise
 
 
 def NeweyWest(

@@ -22,8 +22,9 @@ from ..models.fit import AnyFit
 from ..models.least_squares import LeastSquares
 from ..models.linear.factorise import triangle_of
 from ..numerics.triangle import triangle_of_blocks, triangle_of_matrix
+from ..results.estimates import root_of
 from .influence import leverages
-from .scores import counted_rows, fit_with_noise, root_of, row_variable, scores, with_noise
+from .scores import counted_rows, fit_with_noise, row_variable, scores, with_noise
 
 HCType: TypeAlias = Literal["HC3", "HC0", "HC1", "HC2", "HC4", "const"]
 _MOST_WAYS = 4

@@ -16,7 +16,6 @@ from ...formulae.arrays import Floats, Ints
 from ...formulae.errors import DataError, quoted, rows_named, warn
 from ...formulae.inputs import Vector
 from ...formulae.values import Factor, Numbers, as_vector
-from ..models.capabilities import HasDesign
 from ..models.covariance import covariance_frame
 from ..models.fit import AnyFit, require
 from ..models.least_squares import LeastSquares
@@ -37,11 +36,7 @@ def fit_with_noise(model: AnyFit, function: str) -> LeastSquares:
 def scores(fit: LeastSquares, rows: Ints) -> Iterator[tuple[slice, Floats]]:
     """The scores of these rows, in their order, a block at a time."""
     pull = (fit.residuals if fit.frame.weights is None else fit.residuals * fit.frame.weights)[rows]
-    if isinstance(fit, HasDesign):
-        blocks = fit.model.design.reordered(rows).blocks()
-    else:
-        blocks = iter([(slice(0, len(rows)), np.vstack([b for _, b in fit.slopes()])[rows])])
-    for stretch, block in blocks:
+    for stretch, block in fit.slopes_at(rows):
         q = fit.solution.rotate(block, overwrite=True)
         yield stretch, np.multiply(q, pull[stretch, None], out=q)
 
@@ -86,8 +81,3 @@ def _check_errors_remain(robust: Estimates, usual: Estimates) -> None:
     if len(lost) == usual.solution.rank:
         raise DataError(cause, cure)
     warn(f"{cause} {cure}")
-
-
-def root_of(covariance: Floats) -> Floats:
-    sizes, axes = np.linalg.eigh(covariance)
-    return np.asarray(axes * np.sqrt(np.where(sizes > 1e-14 * sizes[-1], sizes, 0)))

@@ -77,8 +77,7 @@ def linearHypothesis(
     rows, right = read_restrictions(hypothesis, rhs, fit)
     equations = [_equation(row, value, names) for row, value in zip(rows, right.tolist())]
     _check(rows, right, equations, estimates)
-    if isinstance(fit, LeastSquares):
-        fit.require_noise()
+    fit.require_noise()
     f, df, residual_df, p = wald = estimates.wald(rows, right)
     require_variation(wald)
     columns = [Column("Df", Role.DF, (None, df))]

@@ -144,6 +144,12 @@ class Parametric(FittedModel):
         """The positions of the coefficients that `coef` gives."""
         return np.arange(len(self.estimates.values))
 
+    def require_noise(self, subject: str = "The model") -> None:
+        """Refuse a fit that leaves nothing to test against. Most kinds do so when fitted."""
+
+    def warn_if_perfect(self) -> None:
+        """Warn if tests would rest on rounding error."""
+
     def confidence_limits(self, which: list[int], level: float) -> dict[str, Floats]:
         """The lower and the upper limits of these coefficients, under R's headings."""
         limits = self.estimates.coefficients.limits(level)

@@ -16,7 +16,6 @@ from ..results.estimates import Estimates
 from ..results.frames import square
 from .capabilities import Parametric
 from .fit import Fit
-from .least_squares import LeastSquares
 
 Covariance: TypeAlias = pd.DataFrame | Floats | Callable[[Any], pd.DataFrame | Floats]
 
@@ -44,7 +43,7 @@ def covariance_frame(estimates: Estimates, complete: bool) -> pd.DataFrame:
 
 def under_covariance(fit: Parametric, vcov: object, own: Estimates | None = None) -> Estimates:
     """The fit's estimates, or `own`, under the covariance that a user gave as `vcov=`, if any."""
-    if isinstance(fit, LeastSquares) and fit.df_residual:
+    if fit.estimates.df:
         fit.warn_if_perfect()
     if vcov is None:
         return own or fit.estimates

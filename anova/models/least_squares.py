@@ -51,9 +51,9 @@ class LeastSquares(Parametric, HasFittedValues, HasLikelihood, Comparable):
     def slopes(self) -> Iterator[tuple[slice, Floats]]:
         """Each fitted value's slope in each coefficient, by blocks of rows: for `lm`, X itself."""
 
-    def slopes_at(self, chosen: Ints) -> Floats:
-        """The same for a few rows."""
-        return np.vstack([block for _, block in self.slopes()])[chosen]
+    def slopes_at(self, chosen: Ints) -> Iterator[tuple[slice, Floats]]:
+        """The same for some rows, in the order given."""
+        yield slice(0, len(chosen)), np.vstack([block for _, block in self.slopes()])[chosen]
 
     def unweighted_leverages(self) -> Floats:
         """The squared length of each row of X R^-1."""

@@ -45,6 +45,12 @@ class Combinations:
         return self.within(t_quantile(level, self.df))
 
 
+def root_of(covariance: Floats) -> Floats:
+    """A matrix N for which N N' is the covariance. What is only rounding error is taken as 0."""
+    sizes, axes = np.linalg.eigh(covariance)
+    return np.asarray(axes * np.sqrt(np.where(sizes > 1e-14 * sizes.max(initial=0), sizes, 0)))
+
+
 class WaldTest(NamedTuple):
     f: float
     df: int
@@ -68,8 +74,7 @@ class Estimates:
 
     def with_covariance(self, covariance: Floats) -> Estimates:
         """The same estimates under another covariance matrix of the kept coefficients."""
-        sizes, axes = np.linalg.eigh(self.solution.r @ covariance @ self.solution.r.T)
-        return replace(self, noise=axes * np.sqrt(np.maximum(sizes, 0)))
+        return replace(self, noise=root_of(self.solution.r @ covariance @ self.solution.r.T))
 
     def estimable(self, rows: Floats) -> Mask:
         """Whether the data determine each combination. A row has a weight for every coefficient."""

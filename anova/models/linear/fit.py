@@ -122,8 +122,8 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
     def slopes(self) -> Iterator[tuple[slice, Floats]]:
         return self.model.design.blocks()
 
-    def slopes_at(self, chosen: Ints) -> Floats:
-        return np.vstack([block for _, block in self.model.design.reordered(chosen).blocks()])
+    def slopes_at(self, chosen: Ints) -> Iterator[tuple[slice, Floats]]:
+        return self.model.design.reordered(chosen).blocks()
 
     def unweighted_leverages(self) -> Floats:
         return self.model.design.squared_lengths(partial(self.solution.rotate, overwrite=True))
