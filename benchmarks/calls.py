@@ -1,7 +1,8 @@
 """Each public call that R has too: the work in both languages, and a number to check from each.
 
 In the code, `d` is the data, `m` the weighted fit of MODEL, `plain` and `small` other fits, `one` a
-one-way `aov`, `curve` an `nls` fit, and `r` the result. `shown` prints.
+one-way `aov`, `curve` an `nls` fit, `p` some p-values, `sample` up to 5,000 of `d.y`, and `r` the
+result. `shown` prints.
 """
 
 from typing import NamedTuple
@@ -114,8 +115,8 @@ OTHERS = [
         "r.p_value.iloc[0, 0]",
         "r$p.value[1, 1]",
     ),
-    Call("p_adjust(d.w / 500)", "p.adjust(d$w / 500)", *SUM),
-    test("shapiro_test(d.y[:5000])", "shapiro.test(d$y)"),
+    Call("p_adjust(p)", "p.adjust(p)", *SUM),
+    test("shapiro_test(sample)", "shapiro.test(d$y)"),
     test("bptest(plain)"),
     test("resettest(plain)"),
     Call("dwtest(plain)", "dwtest(plain)", "r.statistic", "r$statistic"),

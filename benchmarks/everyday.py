@@ -7,12 +7,22 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from calls import CURVE, FITS, MAIN, MODEL, OTHERS, OURS_ALONE
-from measure import check_agreement, duration, in_r, peak_bytes, print_table, ratio, seconds
+from measure import (
+    check_agreement,
+    duration,
+    in_r,
+    peak_bytes,
+    print_table,
+    ratio,
+    seconds,
+    seconds_in_turn,
+)
 
 import rstyle.anova
 from rstyle.anova.models.fit import inside
@@ -67,8 +77,12 @@ def prepared(rows, folder):
     d, path = simulate(rows), Path(folder, f"{rows}.csv").as_posix()
     d.to_csv(path, index=False)
     names = {**PUBLIC, "d": d, "path": path, "shown": shown, "read_csv": read_csv}
+    names |= {"p": d.w / 500, "sample": d.y[:5000]}
     makers = {f"new_{name}": fresh(eval(code, names)) for name, (code, _) in FITS.items()}
-    setup = [f"library({package})" for package in PACKAGES] + [f'path <- "{path}"']
+    setup = [f"library({package})" for package in PACKAGES] + [
+        f'path <- "{path}"',
+        "p <- d$w / 500",
+    ]
     setup += [f"{name} <- {code}" for name, (_, code) in FITS.items()]
 
     def work(code):
@@ -124,15 +138,18 @@ def print_calls(rscript, folder):
     )
 
 
+def run_command(*command):
+    subprocess.run(command, check=True, capture_output=True)
+
+
 def start_up_rows(rscript, folder):
     def time(*command):
-        return seconds(lambda: subprocess.run(command, check=True, capture_output=True), samples=9)[
-            0
-        ]
+        return seconds(partial(run_command, *command), samples=9)[0]
 
-    base = time(sys.executable, "-c", "import pandas, patsy, scipy.linalg, scipy.special")
-    for names in ("lm, anova, summary", "*"):
-        ours = time(sys.executable, "-c", code := f"from rstyle.anova import {names}")
+    libraries = "import pandas, patsy, scipy.linalg, scipy.special"
+    codes = [libraries, *(f"from rstyle.anova import {n}" for n in ("lm, anova, summary", "*"))]
+    base, *others = seconds_in_turn([partial(run_command, sys.executable, "-c", c) for c in codes])
+    for code, ours in zip(codes[1:], others):
         beside = f"its four libraries: {duration(base)}"
         yield f"`{code}`", duration(ours), beside, f"{ours / base:.2f}x the time"
     command = Path(sys.executable).with_name("rstyle")

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+import timeit
 import tracemalloc
 from pathlib import Path
 
@@ -28,6 +29,12 @@ def seconds(work, samples=5):
             work()
         times.append((time.perf_counter() - start) / calls)
     return statistics.median(times), result
+
+
+def seconds_in_turn(works, rounds=21):
+    """The median time of each, taken in turn so that a drift in the machine's speed hits all."""
+    times = [[timeit.timeit(work, number=1) for work in works] for _ in range(rounds)]
+    return [statistics.median(own) for own in zip(*times)]
 
 
 def peak_bytes(work):
