@@ -155,8 +155,8 @@ class _Profile:
 
     def around(self, low: float, high: float, pick: Pick) -> tuple[Chebyshev, float, float]:
         """An exact polynomial, and its stretch. That shrinks as needed, round the picked power."""
-        if (curve := self._known(low, high)) is not None:
-            return curve, low, high
+        if (known := self._known(low, high)) is not None:
+            return known, low, high
         for left in reversed(range(_MOST_ROUNDS)):
             powers = (low + high) / 2 + (high - low) / 2 * _NODES
             values = self(powers)
