@@ -16,9 +16,11 @@ from rstyle.anova import (
     kruskal_test,
     leveneTest,
     lm,
+    nls,
     oneway_test,
     outlierTest,
     rstudent,
+    summary,
     t_test,
 )
 
@@ -99,3 +101,12 @@ def test_outliers_come_largest_first_and_no_more_than_asked():
     y[[150, 20, 70, 99]] = 9, -12, 10, -11
     m = lm("y ~ 1", {"y": y})
     assert outlierTest(m, n_max=3)["rstudent"].tolist() == rstudent(m)[[21, 100, 71]].tolist()
+
+
+def test_a_long_curve_that_is_linear_has_the_linear_fit():
+    rng, rows, power = np.random.default_rng(3), 40_000, 2
+    d = pd.DataFrame({"x": rng.normal(size=rows), "g": np.sort(rng.choice(["a", "b"], rows))})
+    d = d.assign(y=d.x**power + (d.g == "a") + rng.normal(size=rows), w=rng.uniform(1, 9, rows))
+    curve = nls("y ~ a[g] + b * (x - mean(x))^power", d, {"a": 0, "b": 0}, weights="w")
+    line = lm("y ~ 0 + g + I((x - mean(x))^power)", d, weights="w")
+    assert np.asarray(summary(curve)) == pytest.approx(np.asarray(summary(line)), rel=1e-8)

@@ -21,7 +21,6 @@ from ...display.blocks import Block, Code
 from ...display.curves import wrapped
 from ...numerics.distributions import t_quantile
 from ...numerics.solve import Solution, solve
-from ...numerics.triangle import triangle_of_matrix
 from ...results.estimates import Combinations, Estimates
 from ..least_squares import LeastSquares
 from ..origin import Origin, Source
@@ -87,7 +86,7 @@ class CurveModel(LeastSquares):
     @cached_property
     def _linearised(self) -> Solution:
         with np.errstate(all="ignore"):
-            triangle = triangle_of_matrix(self.problem.linearised(self.coefficients))
+            triangle = self.problem.triangle(self.coefficients)
         return solve(np.nan_to_num(triangle), 1e-10, self.frame.observations)
 
     @property

@@ -19,7 +19,7 @@ from ....formulae.arrays import Floats, Mask
 from ....formulae.errors import ConvergenceError, listing
 from ...numerics.rounding import rounding_floor
 from ...numerics.solve import Solution, solve
-from ...numerics.triangle import triangle_of_matrix
+from ...numerics.triangle import triangle_of_blocks, triangle_of_matrix
 from .curve import Curve
 from .graph import Values
 
@@ -29,6 +29,7 @@ _NEAR = 0.01
 _MOST_STEPS = 200
 _SHORTEST_STEP = 1 / 32
 _ALIASED = 1e-7
+_STRETCH = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,19 @@ class Problem:
         np.subtract(self.y, table[:, -1], out=table[:, -1])
         return table if self.root_weights is None else table * self.root_weights[:, None]
 
+    def triangle(self, theta: Floats) -> Floats:
+        """That of `linearised`, made a stretch at a time so that the work stays in the cache."""
+        length = len(self.y)
+        if length <= _STRETCH or self.curve.calls:  # a user's function may need whole columns
+            return triangle_of_matrix(self.linearised(theta))
+        parts = (self._on_rows(slice(at, at + _STRETCH)) for at in range(0, length, _STRETCH))
+        return triangle_of_blocks((part.linearised(theta) for part in parts), len(theta) + 1)
+
+    def _on_rows(self, rows: slice) -> Problem:
+        inputs = {key: own[rows] if np.ndim(own) else own for key, own in self.inputs.items()}
+        roots = None if self.root_weights is None else self.root_weights[rows]
+        return replace(self, inputs=inputs, y=self.y[rows], root_weights=roots)
+
     def holding(self, position: int, value: float) -> Problem:
         lower, upper = self.lower.copy(), self.upper.copy()
         lower[position] = upper[position] = value
@@ -102,7 +116,7 @@ class Point:
 
 def point_at(problem: Problem, theta: Floats, iterations: int = 0) -> Point | None:
     """None where the curve or its slope is not finite."""
-    triangle = triangle_of_matrix(problem.linearised(theta))
+    triangle = problem.triangle(theta)
     downhill = triangle[:, -1].dot(triangle)
     if not math.isfinite(sum(downhill.tolist())):
         return None
