@@ -131,5 +131,3 @@ OTHERS = [
         "r$x[which.max(r$y)]",
     ),
 ]
-# R has no call for these, so only their growth with the rows is measured.
-OURS_ALONE = ["check_model(m)", "report(m)", "equations(m)", "regression_table(small, m)"]

@@ -12,12 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from calls import CURVE, FITS, MAIN, MODEL, OTHERS, OURS_ALONE
+from calls import CURVE, FITS, MAIN, MODEL, OTHERS
 from measure import (
     check_agreement,
     duration,
     in_r,
-    peak_bytes,
     print_table,
     ratio,
     seconds,
@@ -32,6 +31,7 @@ from rstyle.datasets import read_csv
 PACKAGES = "broom", "emmeans", "lmtest", "sandwich"
 PUBLIC = {name: getattr(rstyle.anova, name) for name in rstyle.anova.__all__}
 LARGE = 300_000
+A_FIT = re.compile(rf"(?<=[( ])({'|'.join(FITS)})(?=[,)])")
 COMMANDS = [
     (("anova", "y ~ x", MODEL), f"anova(lm(y ~ x, d), lm({MODEL}, d))"),
     (("nls", CURVE), f"summary(nls({CURVE}, d, list(top = 5, half = 1)))"),
@@ -72,12 +72,12 @@ def fresh(fit):
     return again
 
 
-def prepared(rows, folder):
+def prepared(rows, folder, **more):
     """The data, the R code that makes the fits, and a function that turns code into work."""
     d, path = simulate(rows), Path(folder, f"{rows}.csv").as_posix()
     d.to_csv(path, index=False)
     names = {**PUBLIC, "d": d, "path": path, "shown": shown, "read_csv": read_csv}
-    names |= {"p": d.w / 500, "sample": d.y[:5000]}
+    names |= {"p": d.w / 500, "sample": d.y[:5000], **more}
     makers = {f"new_{name}": fresh(eval(code, names)) for name, (code, _) in FITS.items()}
     setup = [f"library({package})" for package in PACKAGES] + [
         f'path <- "{path}"',
@@ -87,7 +87,7 @@ def prepared(rows, folder):
 
     def work(code):
         # A fit is copied for each call, so that nothing it has computed is used twice.
-        code = re.sub(rf"(?<=[( ])({'|'.join(FITS)})(?=[,)])", r"new_\1()", code)
+        code = A_FIT.sub(r"new_\1()", code)
         return eval(f"lambda: {code}", names | makers)
 
     return d, "; ".join(setup), work
@@ -102,23 +102,13 @@ def beside_r(calls, rows, rscript, folder):
     jobs[0]["setup"] = setup
     for call, r in zip(calls, in_r(d, jobs, rscript)):
         ours, result = seconds(work(call.python))
+        for name in A_FIT.findall(call.python):  # the copy is no part of the call
+            ours -= seconds(work(f"({name})"), 3)[0]
         # R's profile intervals are interpolated, so they are good to only a few digits.
         tolerance = 1e-3 if "curve" in call.python else 1e-6
         answer = eval(call.check, {**PUBLIC, "r": result})
         check_agreement(call.python, answer, r["check"], "R", tolerance)
         yield ours, r["seconds"]
-
-
-def growth_rows(folder):
-    """The calls whose time or memory grows most when the rows grow tenfold."""
-    few, many = (prepared(rows, folder)[2] for rows in (LARGE // 10, LARGE))
-    codes = [call.python for call in MAIN + OTHERS] + OURS_ALONE
-    times = {code: seconds(many(code), 3)[0] / seconds(few(code), 3)[0] for code in codes}
-    sizes = {code: peak_bytes(many(code)) / peak_bytes(few(code)) for code in codes}
-    for name, factors in (("Time", times), ("Peak memory", sizes)):
-        worst = sorted(factors, key=factors.get)[:-4:-1]
-        listed = ", ".join(f"`{code}` {factors[code]:.1f}" for code in worst)
-        yield name, f"{statistics.median(factors.values()):.1f}", listed
 
 
 def print_calls(rscript, folder):
@@ -167,7 +157,5 @@ def run(rscript):
     with tempfile.TemporaryDirectory() as folder:
         warnings.simplefilter("ignore", rstyle.anova.ModelWarning)
         print_calls(rscript, folder)
-        header = "Ten times the rows multiplies", "Median", "Most"
-        print_table("Growth of every call", header, growth_rows(folder))
         header = "Work", "rstyle", "Beside", "Ratio"
         print_table("Start-up and the command line", header, start_up_rows(rscript, folder))

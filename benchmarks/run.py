@@ -1,7 +1,7 @@
 """Run rstyle beside its peers, check that the answers agree, and print Markdown tables.
 
     pip install ".[benchmark]"
-    python benchmarks/run.py [fits] [corners] [everyday] [curves] [structure]
+    python benchmarks/run.py [fits] [corners] [everyday] [curves] [structure] [growth]
 
 It needs Rscript, linked to OpenBLAS, with the packages broom, car, effectsize, emmeans, jsonlite,
 lmtest, multcomp, multcompView, sandwich and tseries.
@@ -17,6 +17,7 @@ import corners
 import curves
 import everyday
 import fits
+import growth
 import structure
 
 PARTS = {
@@ -25,6 +26,7 @@ PARTS = {
     "everyday": everyday,
     "curves": curves,
     "structure": structure,
+    "growth": growth,
 }
 LIBRARIES = "numpy", "scipy", "pandas", "patsy", "statsmodels", "pyfixest", "lmfit"
 
