@@ -1,0 +1,101 @@
+"""The local searches, each by itself, and what they say when there is no optimum."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from rstyle.anova import ConvergenceError, coef, deviance, nls
+from rstyle.anova.models.nonlinear import optimise
+from rstyle.anova.models.nonlinear.curve import Curve
+from rstyle.anova.models.nonlinear.optimise import Problem, gauss_newton, point_at, trust_region
+from rstyle.formulae.caller import Caller
+from rstyle.formulae.frame import training_evaluator
+from rstyle.formulae.parser import parse
+
+# NIST's BoxBOD, with its certified estimates.
+X, Y = np.array([[1.0, 2, 3, 5, 7, 10], [109, 149, 149, 191, 213, 224]])
+BOD, CERTIFIED = "a * (1 - exp(-b * x))", np.array([2.1380940889e2, 5.4723748542e-1])
+
+
+def problem_of(text, x, y, weights=None, lower=(-np.inf,) * 2, upper=(np.inf,) * 2):
+    curve = Curve(parse(text), dict.fromkeys("ab"))
+    inputs = curve.read_inputs(training_evaluator({"x": x}, Caller()))
+    roots = None if weights is None else np.sqrt(weights)
+    return Problem(curve, inputs, y, roots, np.array(lower, float), np.array(upper, float))
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e12])
+def test_point_has_the_step_and_offset_of_a_weighted_linear_fit(unit):
+    weights, y, (a, b) = X**2 * 1e6, Y * unit, (200 * unit, 0.7)
+    problem = problem_of(BOD, X, y, weights)
+    left = (y - a * -np.expm1(-b * X)) * np.sqrt(weights)
+    slopes = np.column_stack([a * -np.expm1(-b * X), a * X * np.exp(-b * X)])
+    step, (rss,), *_ = np.linalg.lstsq(slopes * np.sqrt(weights)[:, None], left, rcond=None)
+    point = point_at(problem, np.array([a, b]))
+    assert point.step / [a, 1] == approx(step)
+    assert point.offset == approx(np.sqrt(left @ left / rss - 1), rel=1e-5)
+    assert [problem.size, problem.rss(point.theta)] == approx(
+        [weights @ y**2, left @ left], 1e-9, 0
+    )
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e12])
+@pytest.mark.parametrize(
+    ("method", "start"),
+    [(gauss_newton, [100, 0.75]), (gauss_newton, [300, 2]), (trust_region, [1, 1])],
+)
+def test_certified_estimates_are_reached(method, start, unit):
+    with np.errstate(all="ignore"):
+        point = method(problem_of(BOD, X, Y * unit), np.array(start) * [unit, 1.0])
+    assert point.theta / [unit, 1] == approx(CERTIFIED, rel=1e-9)
+    assert 0 < point.iterations < 40
+
+
+def test_large_residuals_do_not_slow_the_last_steps():
+    """Whole steps would gain only a steady share of what is left."""
+    x, y = np.array([[1.0, 2, 3, 4, 5], [9, 1, 0, 1, 6]])
+    point = gauss_newton(problem_of("a * exp(b * x)", x, y), np.array([5, -0.2]))
+    assert point.offset <= 1e-10
+    assert point.iterations < 40
+
+
+def test_linear_curve_takes_one_step():
+    assert gauss_newton(problem_of("a + b * x", X, Y), np.zeros(2)).iterations == 1
+
+
+@pytest.mark.parametrize("method", [gauss_newton, trust_region])
+@pytest.mark.parametrize(("side", "bounds"), [("lower", [0, 0.8]), ("upper", [900, 0.3])])
+def test_estimate_that_wants_a_bound_is_put_on_it(method, side, bounds):
+    start = np.array([200, 1 if side == "lower" else 0.1])
+    point = method(problem_of(BOD, X, Y, **{side: bounds}), start)
+    shape = -np.expm1(-bounds[1] * X)
+    assert point.theta.tolist() == [approx(shape @ Y / (shape @ shape), rel=1e-9), bounds[1]]
+
+
+def test_start_in_the_wrong_units_is_moved_by_powers_of_ten():
+    moved = optimise._rescaled(problem_of(BOD, X, Y), np.array([2e-3, 500]))
+    assert moved == approx([200, 0.5])
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("knot", [2.5, 3.6])
+def test_optimum_on_a_kink_is_found_exactly(knot, unit):
+    """The point at x = 3 is so high that the best knot is there, with a slope of 32/41."""
+    data = {"x": np.arange(1, 7) * unit, "y": np.array([0, 1, 4, 2, 2, 2]) * unit}
+    fit = nls("y ~ b * pmin(x, m)", data, {"b": 1, "m": knot * unit})
+    assert (coef(fit) / [1, unit]).tolist() == approx([32 / 41, 3], rel=1e-7)
+    assert deviance(fit) / unit**2 == approx(29 - 32**2 / 41, rel=1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1, 1e15])
+def test_only_the_tangled_parameters_are_named(unit):
+    data = {"x": X * unit, "y": Y / unit}
+    start = {"h": 1 / unit, "a": unit**-2, "b": 1}
+    with pytest.raises(ConvergenceError, match="The parameters a and b cannot be told apart"):
+        nls("y ~ h + a * b * x", data, start)
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1, 1e15])
+def test_parameter_that_changes_nothing_is_named(unit):
+    with pytest.raises(ConvergenceError, match="does not respond to k here"):
+        nls("y ~ a * x + k * (x > 99)", {"x": X, "y": Y * unit}, {"a": unit, "k": 0})
