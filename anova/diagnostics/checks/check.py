@@ -55,8 +55,8 @@ class ModelCheck(TableView):
         self, fit: LinearModel, name: str, order: str | Vector | None, alpha: float
     ) -> None:
         fit.require_residuals()
-        influence, adviser = Influence(fit), Adviser(fit, name)
-        standardised = influence.standardised()
+        influence = Influence(fit)
+        adviser, standardised = Adviser(fit, name, influence.leverage), influence.standardised()
         rows = in_time_order(fit, None)
         rows = rows[np.isfinite(standardised[rows])]
         checks: dict[str, tuple[Evidence, Callable[[Evidence, bool], Advice]]] = {

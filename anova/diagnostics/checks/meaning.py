@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....formulae.arrays import Floats
+from ....formulae.errors import rows_named
 from ....formulae.parser import parse
 from ....formulae.syntax import Chain, Name, Unary, string_literal
 from ....formulae.values import Numbers
@@ -14,6 +15,7 @@ from ...models.linear.fit import LinearModel
 from .evidence import FITTED, Evidence, covariates
 
 _MANY_ROWS = 100
+_MOST_LEVERAGE_FOR_HC3 = 1 - 1e-10
 
 
 class Advice(NamedTuple):
@@ -24,8 +26,8 @@ class Advice(NamedTuple):
 class Adviser:
     """`name` is what the user calls the fit."""
 
-    def __init__(self, fit: LinearModel, name: str) -> None:
-        self.fit, self.name = fit, name
+    def __init__(self, fit: LinearModel, name: str, leverage: Floats) -> None:
+        self.fit, self.name, self.leverage = fit, name, leverage
         is_plain = isinstance(fit.model.terms.response, Name) and not fit.model.terms.offsets
         self.takes_a_power = is_plain and bool((fit.frame.response[fit.frame.counted] > 0).all())
 
@@ -65,10 +67,17 @@ class Adviser:
         if not flagged:
             return Advice("The spread shows no clear change.", f"plot({self.name}, which=3)")
         trend = {1: "grows with", -1: "falls with", 0: "differs between levels of"}
-        return Advice(
+        meaning = (
             f"The spread {trend[found.direction]} {found.about}. That does not bias the estimates, "
-            "but the standard errors, p-values and prediction intervals may be wrong.",
-            f"coeftest({self.name}, vcov=vcovHC({self.name}))",
+            "but the standard errors, p-values and prediction intervals may be wrong."
+        )
+        if not (alone := self.leverage > _MOST_LEVERAGE_FOR_HC3).any():
+            return Advice(meaning, f"coeftest({self.name}, vcov=vcovHC({self.name}))")
+        return Advice(
+            f"{meaning} The leverage is 1 in {rows_named(self.fit.frame.index[alone])}, which "
+            "rules out the usual HC3 errors. HC1 errors serve, except for a coefficient that "
+            "depends on such a row.",
+            f'coeftest({self.name}, vcov=vcovHC({self.name}, "HC1"))',
         )
 
     def normality(self, found: Evidence, flagged: bool) -> Advice:
