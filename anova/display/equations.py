@@ -24,3 +24,9 @@ def linear_combination(terms: Iterable[tuple[float | None, str]], digits: int) -
         text += " - " if value is not None and value < 0 else " + "
         text += " * ".join(filter(None, (size, name)))
     return text.removeprefix(" + ") if text.startswith(" + ") else "-" + text[3:] if text else "0"
+
+
+def time_scale(name: str, kind: str, is_moment: bool, has_zone: bool) -> str:
+    """The number to put into an equation for a date, a time or a duration."""
+    origin = "1970-01-01" if kind == "days" else f"1970-01-01 00:00{' UTC' * has_zone}"
+    return f"{name} is in {kind.removesuffix(' long')}{f' since {origin}' * is_moment}."

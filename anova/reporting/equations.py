@@ -11,10 +11,10 @@ import pandas as pd
 from ...formulae.arrays import Floats
 from ...formulae.options import whole_number
 from ...formulae.parser import parse
-from ...formulae.syntax import Name
-from ...formulae.values import as_labelled
+from ...formulae.syntax import Name, Node
+from ...formulae.values import Factor, Numbers, as_labelled
 from ..display.blocks import Block, Code, Sentence
-from ..display.equations import coefficient_text, linear_combination
+from ..display.equations import coefficient_text, linear_combination, time_scale
 from ..display.views import View
 from ..inference.grid import ReferenceGrid
 from ..models.capabilities import HasFittedValues, PredictsFromDesign, refusal
@@ -38,9 +38,15 @@ class Equations(View, Mapping[str, str]):
     """
 
     def __init__(
-        self, response: str, groups: list[dict[str, str]], sides: list[str], table: pd.DataFrame
+        self,
+        fit: HasFittedValues,
+        groups: list[dict[str, str]],
+        sides: list[str],
+        table: pd.DataFrame,
     ) -> None:
-        self._response, self._groups, self._table = response, groups, table
+        self._response, self._groups, self._table = fit.frame.response_label, groups, table
+        times = dict(time for node in fit.explanatory for time in _times_in(node, fit))
+        self._notes = [time_scale(k, t.kind, t.is_moment, bool(t.zone)) for k, t in times.items()]
         self._sides = dict(zip(table.index, sides))
 
     def __getitem__(self, level: object) -> str:
@@ -64,12 +70,23 @@ class Equations(View, Mapping[str, str]):
         ]
 
     def _blocks(self) -> list[Block]:
-        return [*self._lines()]
+        return [*self._lines(), *self._notes]
 
     def as_items(self) -> list[Block]:
         items = [Sentence([line.lead, Code(line.text)], item=True) for line in self._lines()]
         more = f"... and {len(items) - _MOST_SHOWN:,} more, which equations() lists."
-        return [*items[:_MOST_SHOWN], *([Sentence([more])] if len(items) > _MOST_SHOWN else [])]
+        notes = [*([more] if len(items) > _MOST_SHOWN else []), *self._notes]
+        return [*items[:_MOST_SHOWN], *(Sentence([note]) for note in notes)]
+
+
+def _times_in(node: Node, fit: HasFittedValues) -> Iterator[tuple[str, Numbers]]:
+    """The dates, times and durations that an expression takes as numbers."""
+    value = fit.frame.variables.get(node.label, fit.frame.columns.get(node.label))
+    if isinstance(value, Numbers) and value.unit:
+        yield node.label, value
+    elif not isinstance(value, Factor):
+        for child in node.children:
+            yield from _times_in(child, fit)
 
 
 def equations(model: AnyFit, digits: int | None = None) -> Equations:
@@ -115,7 +132,7 @@ def _of_curve(fit: CurveModel, digits: int | None) -> Equations:
         reach = np.max([np.abs(slopes).max(axis=0) for _, slopes in fit.slopes()], axis=0)
         digits = _digits_needed(fit, fit.coefficients[None], reach, least=3) - 1
     table = pd.DataFrame([fit.coefficients], [""], fit.names)
-    return Equations(fit.frame.response_label, [{}], [_filled_in(fit, digits)], table)
+    return Equations(fit, [{}], [_filled_in(fit, digits)], table)
 
 
 @equations_of.register
@@ -146,7 +163,7 @@ def _of_design(fit: PredictsFromDesign, digits: int | None) -> Equations:
     ] or [{}]
     labels = [":".join(group.values()) for group in groups]
     table = pd.DataFrame(slopes, labels, [name or "(Intercept)" for name in names])
-    return Equations(fit.frame.response_label, groups, sides, table)
+    return Equations(fit, groups, sides, table)
 
 
 def _tolerance(fit: HasFittedValues) -> float:
