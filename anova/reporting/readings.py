@@ -117,14 +117,19 @@ class Reader:
     def _factor(self, label: str, factor: Factor) -> Predictor:
         name = next(iter(self.sources[label])) if self._only_relabels(label) else label
         codes = factor.codes[self.fit.frame.counted]
-        levels = [
-            State(f"{name} = {level}", {label: Factor(np.array([at]), factor.levels)}, (codes, at))
-            for at, level in enumerate(factor.levels)
-        ]
+        levels = {  # without those whose rows all have weight 0
+            at: State(
+                f"{name} = {factor.levels[at]}",
+                {label: Factor(np.array([at]), factor.levels)},
+                (codes, at),
+            )
+            for at in np.flatnonzero(np.bincount(codes)).tolist()
+        }
         codings = (p.coding for t in self.design.terms for p in t.parts if p.variable == label)
         baselines = (at for c in codings if c is not None for at in np.flatnonzero(~c.any(axis=1)))
-        base = levels[next(baselines, 0)]
-        return Predictor(base, [Step(base, each) for each in levels if each is not base], levels)
+        base = levels[next((int(at) for at in baselines if at in levels), min(levels))]
+        steps = [Step(base, each) for each in levels.values() if each is not base]
+        return Predictor(base, steps, list(levels.values()))
 
     def _only_relabels(self, label: str) -> bool:
         node = self.nodes[label]
