@@ -98,6 +98,14 @@ def convert(column: pd.Series[Any], lines: Ints, name: str, settings: Settings) 
     def line_of(cell: str) -> int:
         return int(lines[(codes == cells.index(cell)).argmax()])
 
+    if all(map(is_whole, written)) and (alike := _same_but_for_zeros(cells)):
+        warn(
+            f"Column {name} has {quoted(alike)}, which would be one number, so it was read as "
+            "labels. If they mean the same, spell them the same."
+        )
+        return spread(
+            [cell if cell and not looks_missing(cell) else None for cell in cells], object
+        )
     if all(map(looks_numeric, written)):
         mark = _decimal_mark(written, name, settings.decimal, line_of)
         if any(map(_is_too_long_for_float, written)) and all(map(is_whole, written)):
@@ -116,6 +124,15 @@ def convert(column: pd.Series[Any], lines: Ints, name: str, settings: Settings) 
 
 def is_whole(cell: str) -> bool:
     return bool(_WHOLE.fullmatch(cell))
+
+
+def _same_but_for_zeros(cells: list[str]) -> tuple[str, str] | None:
+    """Two IDs that only their leading zeros tell apart, as 001 and 01."""
+    first_spelling: dict[str, str] = {}
+    for cell in filter(str.isdecimal, cells):
+        if (first := first_spelling.setdefault(cell.lstrip("0"), cell)) != cell:
+            return first, cell
+    return None
 
 
 def _is_too_long_for_float(cell: str) -> bool:

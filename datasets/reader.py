@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -131,7 +132,7 @@ def _read_body(
     def parse(width: int, dtype: Any) -> pd.DataFrame:
         table: pd.DataFrame = pd.read_csv(
             # pandas would cut a long first row short, so it is given one of the right width.
-            io.BytesIO(delimiter.encode() * (width - 1) + b"\n" + content),
+            io.BytesIO(delimiter.join("x" * width).encode() + b"\n" + content),
             sep=delimiter,
             header=0,
             names=range(width),
@@ -152,8 +153,8 @@ def _read_body(
         _check_rows(body, delimiter, header)
         width = max(width, *(len(cells) for _, cells in records(body, delimiter)))
         table = parse(width, labels)
-    if long := [at for at in range(width) if _has_long_numbers(table[at])]:
-        table = parse(width, labels | dict.fromkeys(long, object))
+    if merged := _may_be_merged(table, content, delimiter):
+        table = parse(width, labels | dict.fromkeys(merged, object))
     lines = np.arange(len(table)) + 1
     if len(table) < content.count(b"\n") + (not body.endswith("\n")):  # cells span lines
         lines = np.array([line for line, _ in records(body, delimiter, strict=True)], np.intp)
@@ -178,13 +179,20 @@ def _label_columns(header: Header, settings: Settings) -> list[int]:
     ]
 
 
-def _has_long_numbers(column: pd.Series[Any]) -> bool:
-    """Whether whole numbers may have lost digits, as an 18-digit ID does in a float."""
-    if column.dtype.kind != "f":
-        return False
-    values = column.to_numpy()
-    values = values[np.isfinite(values)]
-    return bool(len(values) and np.abs(values).max() >= 2**53 and (values == np.rint(values)).all())
+def _may_be_merged(table: pd.DataFrame, content: bytes, delimiter: str) -> list[int]:
+    """The columns of whole numbers that may have lost their last digits, or leading zeros."""
+    largest = {}
+    for at, (_, column) in enumerate(table.items()):
+        if column.dtype.kind in "fi":
+            values = column.to_numpy()
+            values = values[np.isfinite(values)]
+            if len(values) and (values == np.rint(values)).all():
+                largest[at] = np.abs(values).max() if column.dtype.kind == "f" else 0
+    # The pattern starts with the 0, and looks back from there, because that is quicker to find.
+    edge = f'{re.escape(delimiter)}\\s"'
+    if largest and re.search(f"0(?<![^{edge}]0)[0-9]+(?![^{edge}])".encode(), content):
+        return list(largest)
+    return [at for at, size in largest.items() if size >= 2**53]
 
 
 def _check_rows(body: str, delimiter: str, header: Header) -> None:
