@@ -78,7 +78,8 @@ def _find_separator(top: str, settings: Settings) -> str:
         with suppress(DataError):
             if (aligned := reading(TAB_RUNS)).width > 1 and all(aligned.names):
                 return TAB_RUNS
-    if marked and marked.width > 1 and not _may_be_spaced(marked, bare, settings):
+    is_decimal = mark == settings.decimal
+    if marked and not _may_be_spaced(marked, is_decimal) and _is_first_line(marked.line, bare):
         return mark
     words = list(first_rows(delimited(bare, SPACES, settings), "\t").values())
     is_divided = usual(map(len, words)) > 1
@@ -89,15 +90,9 @@ def _find_separator(top: str, settings: Settings) -> str:
         return mark if _is_one_column_of_labels(words, bare) else SPACES
     if is_divided:
         with suppress(DataError):
-            if _is_better(reading(SPACES), marked, settings):
+            if _is_better(reading(SPACES), marked, is_decimal):
                 return SPACES
-    if (
-        failure
-        and mark == settings.decimal
-        and not is_divided
-        and words
-        and mark not in words[0][0]
-    ):
+    if failure and is_decimal and not is_divided and words and mark not in words[0][0]:
         with suppress(DataError):
             if all(looks_numeric(row[0]) for row in reading(";").sample.values()):
                 return ";"  # one column, whose commas are decimal marks
@@ -129,16 +124,15 @@ def _has_strays(header: Header) -> bool:
     return is_complete and any(row[at] for row in rows for at in unnamed if at)
 
 
-def _may_be_spaced(marked: Header, text: str, settings: Settings) -> bool:
-    """Signs that the marks are inside cells: a line is left over, or numbers are run together."""
+def _is_first_line(line: int, text: str) -> bool:
+    return text.lstrip().count("\n") <= text.count("\n") - line + 1
+
+
+def _may_be_spaced(marked: Header, is_decimal: bool) -> bool:
+    """Signs that the marks are inside cells: the header has none, or numbers are run together."""
     first = next(iter(marked.sample.values()), [])
-    is_first_line = text.lstrip().count("\n") <= text.count("\n") - marked.line + 1
-    return (
-        settings.decimal == ","
-        or not is_first_line
-        or _is_one_name(marked)
-        or any(map(_is_run_together, first))
-    )
+    has_no_mark = marked.width == 1 or _is_one_name(marked)
+    return is_decimal or has_no_mark or any(map(_is_run_together, first))
 
 
 def _is_one_name(marked: Header) -> bool:
@@ -150,12 +144,14 @@ def _is_run_together(cell: str) -> bool:
     return " " in cell and not looks_numeric(cell) and all(map(looks_numeric, cell.split()))
 
 
-def _is_better(spaced: Header, marked: Header | None, settings: Settings) -> bool:
+def _is_better(spaced: Header, marked: Header | None, is_decimal: bool) -> bool:
     def numbers(header: Header) -> int:
         return sum(map(looks_numeric, next(reversed(header.sample.values()), [])))
 
     is_plain = not any(mark in name for name in spaced.names for mark in _MARKS)
     if not (is_plain and numbers(spaced)) or marked is None:
         return is_plain and numbers(spaced) > 0
-    wins_a_tie = settings.decimal == "," or (_is_one_name(marked) and all(spaced.names))
+    if spaced.line == marked.line and not _may_be_spaced(marked, is_decimal):
+        return False  # the lines above are a title to both readings
+    wins_a_tie = is_decimal or (_is_one_name(marked) and all(spaced.names))
     return spaced.line <= marked.line and numbers(spaced) + wins_a_tie > numbers(marked)

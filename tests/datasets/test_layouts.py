@@ -44,6 +44,15 @@ def test_marks_separate_cells_that_hold_spaces(top, names, labels, options):
     assert read(text, **options).to_dict("list") == {names[0]: list(labels), names[1]: [2, 3]}
 
 
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+@pytest.mark.parametrize("top", ["", "Trial\n", "My trial\n"])
+@pytest.mark.parametrize("tab", ["\t", "\t\t"])
+@pytest.mark.parametrize("labels", [("p 1", "p 2"), ("a;b", "c")])
+def test_tabs_separate_cells_whatever_the_title_and_decimal_mark(top, tab, labels, options):
+    table = read(f"{top}x{tab}g\n1{tab}{labels[0]}\n2{tab}{labels[1]}\n", **options)
+    assert table.to_dict("list") == {"x": [1, 2], "g": list(labels)}
+
+
 @pytest.mark.parametrize(
     "text", ["plot name,mean y\nplot 1,2\nplot 2,3,4\n", "plot name,mean y\na b,c\nd e,f,g\n"]
 )
@@ -89,6 +98,7 @@ def test_one_column_may_have_an_empty_line_under_its_name():
         ("x;y\nr;1,5;2,5\ns;3,5;4,5\n", ["r", "s"], [1.5, 3.5]),
         ("x;y\nr;1,5;2\ns;3,5;4\n", ["r", "s"], [1.5, 3.5]),
         ("Title,,,\n,x,y,z\nr,1,2,3\n", ["r"], [1]),
+        ("\tx\tz z\n1\t4\t5\n\t\t\n3\t6\t7\n", [1, 3], [4, 6]),
         ("Title,\n,x\nr,1\ns,2\n", ["r", "s"], [1, 2]),
     ],
 )
@@ -126,12 +136,13 @@ def test_a_title_may_stand_in_any_column():
 def test_a_row_whose_label_comes_again_is_data_and_no_header():
     table = read("g,h\n\na,u\na,1\nb,2\nb,x\n")
     assert table.to_dict("list") == {"g": list("aabb"), "h": list("u12x")}
+    assert list(read("h,g\n\nu,a\n1,a\n2,b\nx,b\n")) == ["h", "g"]
 
 
 WIDE = "g,{}\nab,10,20,15\ncd,12,11,19\n"
 
 
-@pytest.mark.parametrize("names", ["10,20,30", "1,12,31", "-1,12,25"])
+@pytest.mark.parametrize("names", ["10,20,30", "1,12,31", "-1,12,26"])
 def test_numbers_are_names_if_evenly_spaced_or_further_from_the_data_than_its_range(names):
     assert list(read(WIDE.format(names))) == ["g", *names.split(",")]
 
@@ -171,7 +182,7 @@ def test_line_numbers_allow_for_cells_that_span_lines(end):
 
 
 def test_a_second_table_is_pointed_to_and_a_mere_gap_is_not():
-    two = "x,y\n1,2\n3,4\n\na,b\n5,6\n7,8\n"
+    two = "x,g\n1,u\n3,v\n\na,b\n5,6\n7,8\n"
     assert "Line 5 looks like the header of another table" in refusal(two)
     assert "skip=4" in refusal(two)
     assert read(two, skip=4).to_dict("list") == {"a": [5, 7], "b": [6, 8]}
