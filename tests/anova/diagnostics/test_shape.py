@@ -46,6 +46,10 @@ def test_shapiro_wilk_has_no_unit(d, unit):
     assert shapiro_test(d.y * unit).statistic == approx(stats.shapiro(d.y).statistic)
 
 
+def test_shapiro_wilk_keeps_its_digits_far_from_the_origin(d):
+    assert shapiro_test(d.z + 2.0**52).statistic == approx(stats.shapiro(d.z).statistic)
+
+
 def log_likelihood(power, y):
     return (power - 1) * np.log(y).sum() - len(y) / 2 * np.log(special.boxcox(y, power).var())
 

@@ -65,6 +65,8 @@ def test_only_the_whole_is_called_100_percent(share, text):
 def test_a_narrow_interval_gets_the_figures_to_tell_its_ends_apart():
     narrow = fit_reports.Estimate(1000.1234, 1000.1034, 1000.1434, 0.9)
     assert fit_reports.amount(narrow) == "1000.123 (90% CI 1000.103 to 1000.143)"
+    below = fit_reports.Estimate(-1000.1234, -1000.1434, -1000.1034, 0.9)
+    assert fit_reports.amount(below) == "-1000.123 (90% CI -1000.143 to -1000.103)"
 
 
 @pytest.mark.parametrize(

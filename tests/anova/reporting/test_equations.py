@@ -68,7 +68,8 @@ def test_the_table_names_its_constant(d):
     ],
 )
 def test_only_a_polynomial_in_one_variable_is_turned_into_powers(d, right, names):
-    assert list(equations(lm(f"y ~ {right}", d)).to_frame())[1:] == names
+    for unit in (1, 1e-20):
+        assert list(equations(lm(f"y ~ {right}", d.assign(y=d.y * unit))).to_frame())[1:] == names
 
 
 @pytest.mark.parametrize("start", [1e6, -1e6])
@@ -81,7 +82,8 @@ def test_powers_that_would_cancel_are_centred_on_a_round_number(d, start):
     assert centre.endswith("00)")
     by_hand = eval(written[""].replace("^", "**"), {"x": data.x})
     assert by_hand.to_numpy() == approx(fitted(fit).to_numpy(), abs=sigma(fit) / 20)
-    assert len(written[""]) < 250
+    figures = re.findall(r"\d+\.\d+", written[""])
+    assert max(len(each.replace(".", "").strip("0")) for each in figures) <= 6
 
 
 def test_a_perfect_fit_gets_seven_digits_of_its_range(d):
@@ -94,6 +96,7 @@ def test_a_perfect_fit_gets_seven_digits_of_its_range(d):
     [
         ("b * t + a", {"a": 9, "b": -1}, "-# * t + #"),
         ("a + b * t", {"a": 9, "b": -1}, "# - # * t"),
+        ("a + t1 * t", {"a": 9, "t1": -1}, "# - # * t"),
         ("a + t * b", {"a": 9, "b": -1}, "# + t * (-#)"),
         ("b^3 * t + a", {"a": 9, "b": -1}, "(-#)^3 * t + #"),
         ("a[g] + b * t", {"a": [9, 9], "b": -1}, "c(#, #)[g] - # * t"),
@@ -105,3 +108,11 @@ def test_estimates_take_the_place_of_a_curves_parameters(decay, right, start, sh
     assert re.sub(r"\d+\.\d+", "#", side) == shape
     sizes = sorted(map(float, re.findall(r"\d+\.\d+", side)))
     assert sizes == approx(sorted(coef(fit).abs()), rel=1e-5)
+
+
+@pytest.mark.parametrize("levels", [30, 32])
+def test_a_report_lists_thirty_equations_and_counts_the_rest(levels):
+    data = {"g": np.repeat(np.arange(levels), 2), "y": np.sin(np.arange(2 * levels))}
+    text = str(report(lm("y ~ factor(g)", data)))
+    assert text.count(":  y = ") == 30
+    assert re.findall(r"and (\S+) more, which equations", text) == (["2"] if levels > 30 else [])

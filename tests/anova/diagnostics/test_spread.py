@@ -1,0 +1,20 @@
+"""Tests of equal spread, against scipy's."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+
+from rstyle.anova import leveneTest
+
+
+@pytest.mark.parametrize("origin", [0, 2.0**52])
+@given(st.lists(st.integers(2, 6), min_size=1, max_size=3), st.integers(0, 100))
+def test_levenes_test_for_groups_of_any_size_and_at_any_origin(origin, sizes, seed):
+    g = np.repeat(np.arange(len(sizes) + 1), [5, *sizes])
+    y = np.random.default_rng(seed).permutation(99)[: len(g)]
+    expected = stats.levene(*(y[g == level] for level in set(g)))
+    result = leveneTest(y + float(origin), g.astype(str))
+    assert (result.statistic, result.p_value) == approx((expected.statistic, expected.pvalue))
