@@ -206,3 +206,8 @@ def test_bad_arguments_get_their_cure():
             read("y\n1\n", na_strings=marks)
     with pytest.raises(DataError, match="StringIO"):
         read_csv("x,y\n1,2\n")
+
+
+def test_only_decimal_commas_can_make_ragged_rows_one_column():
+    assert "Line 3 has 2 cells" in refusal("y\n1\n2,500\n3\n4\n", skip=0)
+    assert read("y\n1\n2,500\n3\n4\n", decimal=",").y.tolist() == [1, 2.5, 3, 4]

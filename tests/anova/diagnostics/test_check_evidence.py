@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from rstyle.anova import DataError, check_model, lm, rstandard
+from rstyle.anova import DataError, check_model, lm, outlierTest, rstandard
 from rstyle.datasets import load_dataset
 
 
@@ -97,3 +97,13 @@ def test_times_given_as_a_series_keep_its_name(d):
 def test_the_first_tie_in_time_is_named(d):
     with pytest.raises(DataError, match="the same in rows 1 and 5,"):
         check_model(lm("y ~ x", d), pd.Series([0, 1, 2, 3, 0, *range(5, 12)], d.index))
+
+
+@pytest.mark.parametrize("most", [3, 50])
+def test_the_most_extreme_rows_and_their_p_values(most):
+    # car::outlierTest(m, cutoff = Inf, n.max = 3)
+    fit = lm("dist ~ speed", load_dataset("cars"))
+    p = outlierTest(fit, np.inf, most)["unadjusted p-value"]
+    assert len(p) == most
+    assert p.head(3).to_dict() == approx({"49": 0.0025707, "23": 0.0040465, "35": 0.041263}, 2e-5)
+    assert finding(fit, "outliers").p_value == approx(0.12853, abs=5e-6)

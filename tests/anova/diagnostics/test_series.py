@@ -18,6 +18,7 @@ from rstyle.anova import (
     acf,
     dwtest,
     lm,
+    pacf,
     runs_test,
 )
 from rstyle.anova.diagnostics.newey_west import _bartlett
@@ -29,6 +30,11 @@ def test_autocorrelations_stop_at_the_end_of_the_series_and_have_no_unit(unit):
     # acf(c(1, 3, 2, 5), lag.max = 9)
     found = acf(unit * np.array([1, 3, 2, 5]), lag_max=9).acf
     assert found.to_dict() == approx({0: 1, 1: -0.26428571, 2: 0.21428571, 3: -0.45})
+
+
+def test_partial_autocorrelations(d):
+    expected = {1: -0.629052369, 2: -0.087398174, 3: -0.194377248, 4: -0.107951595}  # pacf(d$z, 4)
+    assert pacf(d.z, 4).acf.to_dict() == approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,9 @@ def test_box_cox_of_the_cherry_trees():
     assert result.round_power == 0
 
 
-@pytest.mark.parametrize(("power", "width"), [(0, 12), (0.3, 9), (-1.5, 0.5), (4, 0.2), (0.7, 0.9)])
+@pytest.mark.parametrize(
+    ("power", "width"), [(0, 12), (0, 25), (0, 40), (0.3, 9), (-1.5, 0.5), (4, 0.2), (0.7, 0.9)]
+)
 def test_box_cox_of_one_sample_is_the_peak_of_its_likelihood(power, width):
     z = np.linspace(-1, 1, 200) ** 3 * width + 1
     y = np.exp(z) if power == 0 else (z - min(z.min() - 0.01, 0)) ** (1 / power)

@@ -1,4 +1,4 @@
-"""Tests of equal spread, against scipy's."""
+"""Tests of equal spread, against scipy's and R's."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from rstyle.anova import leveneTest
+from rstyle.anova import bartlett_test, leveneTest
+from rstyle.datasets import load_dataset
 
 
 @pytest.mark.parametrize("origin", [0, 2.0**52])
@@ -18,3 +19,8 @@ def test_levenes_test_for_groups_of_any_size_and_at_any_origin(origin, sizes, se
     expected = stats.levene(*(y[g == level] for level in set(g)))
     result = leveneTest(y + float(origin), g.astype(str))
     assert (result.statistic, result.p_value) == approx((expected.statistic, expected.pvalue))
+
+
+def test_bartletts_test():
+    result = bartlett_test("count ~ spray", data=load_dataset("InsectSprays"))
+    assert "Bartlett's K-squared = 25.96, df = 5, p-value = 9.085e-05" in str(result)

@@ -113,3 +113,10 @@ def test_a_transformed_response_bends_the_line_and_so_can_get_a_log_axis(d):
     fit = lm("log(y) ~ x", d.assign(x=2.0**d.x))
     assert plot_fits(fit).axes[0].get_xscale() == "log"
     assert plot_fits(fit, original_scale=False).axes[0].get_xscale() == "linear"
+
+
+def test_a_measurement_that_the_model_lacks_splits_the_points_but_moves_none(d):
+    panel = plot_fits(lm("y ~ x", d), by="z").axes[0]
+    drawn = sorted(xy for each in panel.collections for xy in each.get_offsets().tolist())
+    assert drawn == sorted(d[["x", "y"]].to_numpy().tolist())
+    assert (len(panel.collections), panel.get_title()) == (3, "y ~ x")

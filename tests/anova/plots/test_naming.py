@@ -63,9 +63,10 @@ def test_a_name_that_is_hemmed_in_moves_to_the_free_side_with_a_leader(free):
     assert text.arrowprops["relpos"] == (0, 0.5)  # from the end of the name that is nearer
 
 
-@pytest.mark.parametrize("offset", [-33, -25, -12, 0, 12, 23])
-def test_names_on_one_line_keep_a_space_between_them(offset):
-    _, (first, second) = named([(100, 60), (100 + offset, 60)], [(100 + offset - 15, 60)])
+@pytest.mark.parametrize("offset", [-33, -25, -19, -12, 0, 12, 19, 23])
+@pytest.mark.parametrize("others", [0, 1])
+def test_names_on_one_line_keep_a_space_between_them(offset, others):
+    _, (first, second) = named([(100, 60), (100 + offset, 60)], [(85 + offset, 60)] * others)
     assert not first.padded(0.5).overlaps(second.padded(0.5))
 
 

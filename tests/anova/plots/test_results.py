@@ -47,6 +47,7 @@ def test_a_huge_f_is_an_arrow_in_the_corner_and_the_density_keeps_its_shape():
     assert 0.9 * end < x < end < 6 * stats.f.isf(0.05, 1, 10)
     assert 0 < y < 0.1 * top
     assert top < 1.5  # on 1 df the density has no bound
+    assert not panel.collections
     assert "off the scale" in panel.get_legend().get_texts()[0].get_text()
 
 

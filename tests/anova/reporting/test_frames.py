@@ -25,6 +25,7 @@ from rstyle.anova import (
 
 def test_augment_has_a_column_for_each_of_a_basis(d):
     table = augment(lm("y ~ poly(x, 2, raw = TRUE)", d))
+    assert table["poly(x, 2, raw = TRUE)1"].tolist() == d.x.tolist()
     assert table["poly(x, 2, raw = TRUE)2"].tolist() == (d.x**2).tolist()
 
 

@@ -1,9 +1,22 @@
-"""Tables of means and of effect sizes as data and as markup, against R 4.5.3."""
+"""Tables of coefficients, means and effect sizes, against R 4.5.3."""
 
+import numpy as np
 import pandas as pd
+import pytest
 from pytest import approx
 
-from rstyle.anova import aov, coef, emmeans, eta_squared, lm, model_tables, pairs
+from rstyle.anova import (
+    aov,
+    coef,
+    coeftest,
+    emmeans,
+    eta_squared,
+    lm,
+    model_tables,
+    pairs,
+    summary,
+    vcov,
+)
 from rstyle.anova.results.frames import labels
 from rstyle.datasets import load_dataset
 
@@ -42,3 +55,16 @@ def test_differences_keep_their_digits_where_the_means_share_a_large_part(d):
 def test_labels_that_are_equal_as_numbers_keep_their_own_text():
     for names in ([1], [1.0], [True]):
         pd.testing.assert_index_equal(labels(names), pd.Index(names, dtype="str"))
+
+
+def test_estimates_and_errors_share_the_decimals_of_the_smallest():
+    text = str(summary(lm("mpg ~ disp", load_dataset("mtcars"))))
+    assert "(Intercept) 29.599855   1.229720  24.070  < 2e-16 ***" in text
+    assert "disp        -0.041215   0.004712  -8.747 9.38e-10 ***" in text
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_a_supplied_covariance_gives_the_roots_of_its_diagonal_as_errors(d, unit):
+    fit = lm("y ~ x", d.assign(y=d.y * unit))
+    supplied = vcov(fit) * 0 + unit**2 * np.array([[9, 1], [1, 4]])
+    assert (coeftest(fit, supplied)["Std. Error"] / unit).tolist() == approx([3, 2])
