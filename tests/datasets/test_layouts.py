@@ -97,6 +97,7 @@ def test_one_column_may_have_an_empty_line_under_its_name():
         ("x;y\nred;u;1\nblue;v;2\n", ["red", "blue"], ["u", "v"]),
         ("x;y\nr;1,5;2,5\ns;3,5;4,5\n", ["r", "s"], [1.5, 3.5]),
         ("x;y\nr;1,5;2\ns;3,5;4\n", ["r", "s"], [1.5, 3.5]),
+        ("x,g\nr,1,a;b;c\ns,2,d;e;f\n", ["r", "s"], [1, 2]),
         ("Title,,,\n,x,y,z\nr,1,2,3\n", ["r"], [1]),
         ("\tx\tz z\n1\t4\t5\n\t\t\n3\t6\t7\n", [1, 3], [4, 6]),
         ("Title,\n,x\nr,1\ns,2\n", ["r", "s"], [1, 2]),
