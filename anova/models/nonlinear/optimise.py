@@ -292,10 +292,21 @@ def optimise(problem: Problem, start: Floats) -> Point:
     raise ConvergenceError(f"{flaw} The search stopped at {reached}.")
 
 
+def _follows_slope(problem: Problem, point: Point, at: int) -> bool:
+    """Whether a free parameter can move the curve by a visible amount, as its slope promises."""
+    promised, moved = 1e-6 * math.sqrt(problem.size), point.theta.copy()
+    moved[np.flatnonzero(point.free)[at]] += promised / point.linear.lengths[at]
+    change = np.linalg.norm(problem.residuals(moved) - problem.residuals(point.theta))
+    return bool(abs(change - promised) < promised / 10)
+
+
 def _unidentified(problem: Problem, point: Point, start: Floats) -> str | None:
     names = np.array(problem.curve.names)[point.free]
     sizes = np.maximum(np.abs(point.theta), np.where(start == 0, 1, np.abs(start)))[point.free]
-    if (idle := point.linear.lengths * sizes <= 1e-13 * math.sqrt(problem.size)).any():
+    idle = point.linear.lengths * sizes <= 1e-13 * math.sqrt(problem.size)
+    for at in np.flatnonzero(idle).tolist():  # it may only be that the estimate is about 0
+        idle[at] = not (converged(point) and _follows_slope(problem, point, at))
+    if idle.any():
         return (
             f"The curve does not respond to {listing(names[idle])} here, so the data cannot "
             "determine a value. Try other start values, or a simpler curve."
