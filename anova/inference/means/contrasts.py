@@ -271,8 +271,8 @@ def _levels(spellings: Sequence[Sequence[str]], rows: Ints, minus: str) -> Level
 def _sums_to_0(scheme: Scheme) -> bool:
     if isinstance(scheme.weights, tuple):
         return True
-    sums, sizes = scheme.weights.sum(axis=1), np.abs(scheme.weights).sum(axis=1)
-    return bool((np.abs(sums) < 1e-3 * sizes).all())
+    sums, sizes = scheme.weights.sum(axis=1), np.abs(scheme.weights).max(axis=1)
+    return bool((np.abs(sums) < 1e-6 * sizes).all())
 
 
 def _still_on(scale: str) -> str:
