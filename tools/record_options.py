@@ -40,7 +40,7 @@ def cars():
             f"linearHypothesis({fit}, ['wt = -2', '100 hp = wt'], test = '{test}')",
             f"linearHypothesis({fit}, c('wt = -2', '100 hp = wt'), test = '{test}')",
         )
-        yield of_numbers(*[f"drop1({fit}, scale = 5, test = '{test}')"] * 2)
+        yield ask(f"drop1({fit}, scale = 5, test = '{test}')")
     yield ask(f"add1({fit}, «~ . + qsec + factor(cyl)», scale = 5, test = 'Chisq')")
     path = "step(lm(«mpg ~ factor(carb) + wt + qsec + drat», d), «~ . + am», trace = 0)"
     yield of_numbers(
