@@ -108,3 +108,11 @@ def test_weights_are_one_for_all_the_responses_or_one_for_each(d):
     assert each.to_numpy() == approx(shared.to_numpy())
     with pytest.raises(DataError, match="weights"):
         inverse_predict(fit, [8, 9, 10], weights=[1, 2])
+
+
+@pytest.mark.parametrize("fitted", ["w", "w / x"])
+def test_a_measurement_without_its_weights_columns_has_weight_1_and_a_warning(d, fitted):
+    fit = lm("y ~ x", d, weights=fitted)
+    with pytest.warns(ModelWarning, match="taken to have weight 1"):
+        found = inverse_predict(fit, 9)
+    assert edges_at_limits(fit, found, weights=1) == approx([9, 9])

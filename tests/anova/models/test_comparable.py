@@ -60,3 +60,9 @@ def test_a_list_of_fits_gets_the_advice_that_suits_the_function(d):
         vif(fits)
     with pytest.raises(RStyleError, match=r"got int\.$"):
         anova(3)
+
+
+def test_a_linear_model_with_an_offset_contains_a_curve_with_the_same_one(d):
+    curve = nls("y ~ b * x + z", d, start={"b": 1})
+    small, large = lm("y ~ 0 + x + offset(z)", d), lm("y ~ x + w + offset(z)", d)
+    assert anova(curve, large)["F value"].iloc[1] == approx(anova(small, large)["F"].iloc[1])

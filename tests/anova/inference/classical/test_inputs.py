@@ -102,3 +102,9 @@ def test_fits_are_dependent_if_either_lies_mostly_within_the_other(d):
     for fits in ((whole, part), (part, whole)):
         with pytest.raises(ComparisonError, match="share their observations"):
             var_test(*fits)
+
+
+def test_the_means_of_long_samples_are_right_to_the_last_digit():
+    first, second = 1e6 + np.random.default_rng(1).uniform(size=(2, 2**15))
+    found = t_test(first, second).estimate
+    assert list(found) == approx([math.fsum(each) / 2**15 for each in (first, second)], abs=1.2e-10)

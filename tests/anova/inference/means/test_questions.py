@@ -220,3 +220,15 @@ def test_tables_of_means_refuse_a_balanced_incomplete_block_design():
     data = {"block": list("112233"), "g": list("pqqrpr"), "y": [1, 3, 4, 8, 2, 6.5]}
     with pytest.raises(ComparisonError, match="more than one stratum"):
         model_tables(aov("y ~ g + Error(block)", data))
+
+
+@pytest.mark.parametrize("response", ["scale(y)", "scale(y, center = FALSE)", "scale(y, 2, 5)"])
+def test_a_standardised_response_is_undone_on_any_of_its_rows(d, response):
+    means = emmeans(lm(f"{response} ~ a", d, subset="x > 2"), "~ a", type="response")
+    assert estimates(means, "response") == approx(d[d.x > 2].groupby("a").y.mean().tolist())
+
+
+def test_the_footer_gives_no_family_size_where_nested_groups_differ_in_size():
+    data = {"site": list("AAABB") * 2, "plot": list("pqrst") * 2, "y": np.sin(range(10))}
+    means = emmeans(lm("y ~ site/plot", data), "~ plot | site", adjust="sidak")
+    assert "sidak method for varying numbers of estimates" in str(means)

@@ -36,7 +36,7 @@ def test_a_perfect_fit_is_known_whatever_the_size_of_the_weights(d, weight):
     weights = weight * d.w
     with pytest.warns(ModelWarning, match="essentially perfect"):
         summary(lm("I(x / 7 + 0.1) ~ x", d, weights=weights))
-    assert summary(lm("y ~ x", d, weights=weights)).r_squared < 0.999
+    assert summary(lm("I(y * 1e-20) ~ x", d, weights=weights)).r_squared < 0.999
 
 
 def test_a_constant_response_has_no_r_squared_but_a_perfect_line_has(d):
