@@ -75,7 +75,9 @@ def test_long_design_in_blocks_is_refined_like_one_copy_of_its_rows():
         (50, 0, 1, 1e-9, False),  # nearly exact, but no estimate is small
         (50, 0, 0, 1, False),  # the slope is 0, and its error nothing beside the noise
         (50, 0, 0, 1e-9, True),  # here the error is as large as the noise
+        (50, 0, 0, 1e-3, True),
         (50, 1e3, 1, 1, True),
+        (50, 1e3, 0, 1e5, True),  # noise does not excuse a poor condition
         (40_000, 1e3, 1, 1, False),  # a large design may lose more
         (40_000, 1e8, 1, 1, True),
     ],
@@ -87,3 +89,13 @@ def test_only_a_fit_that_stands_to_lose_digits_is_refined(
     x = np.column_stack([np.ones(rows), origin + t]) * unit
     y = (3 + slope * t + noise * np.cos(40 * t)) * unit
     assert needs_refining(*solved(x, y), x.size, rows) is expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_large_weighted_residuals_cost_no_digits(seed):
+    """The noise is orthogonal to the design, so the estimates are far smaller than it."""
+    rng = np.random.default_rng(seed)
+    x, weights = rng.uniform(20, 22, (15, 1)) ** np.arange(4), rng.uniform(0.1, 9, 15)
+    y = exact_fit(x, rng.normal(size=15), weights)[1] + x.sum(axis=1) / 1e4
+    fit = lm("y ~ a + b + c", dict(zip("abcy", [*x.T[1:], y])), weights=weights)
+    assert coef(fit).to_numpy() == approx(exact_fit(x, y, weights)[0], rel=1e-14, abs=0)

@@ -42,3 +42,8 @@ def test_shrunk_cells_keep_their_sums_of_products_in_few_rows():
     for cell in range(7):
         before, after = rows[owners == cell], shrunk[cells == cell]
         assert after.T @ after == approx(before.T @ before)
+
+
+def test_no_more_columns_are_kept_than_there_are_rows():
+    solution = solve(np.triu(np.ones((4, 4))), 1e-7, observations=2)
+    assert (solution.kept.tolist(), solution.rss) == ([0, 1], 0)

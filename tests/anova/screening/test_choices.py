@@ -71,3 +71,9 @@ def test_flat_reduced_curve_learns_the_noise_only_for_the_standard_errors():
     assert learnt.to_frame()["se_full_a"].mean() == approx(truth, rel=0.15)
     textbook = np.sqrt(given.to_frame()["rss_full"] / 10 / np.var(X**2) / 12)
     assert given.to_frame()["se_full_a"].tolist() == approx(textbook.tolist())
+
+
+def test_reduced_curve_with_a_nonlinear_parameter_is_simulated():
+    full = "y ~ a * x^n + h + b * x"
+    result = compare_models(X, Y, reduced="y ~ a * x^n", full=full, weights="1")
+    assert "simulated" in result.assumptions

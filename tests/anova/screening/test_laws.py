@@ -10,7 +10,7 @@ from scipy import stats
 from rstyle.anova import screen
 from rstyle.anova.screening.fitting import PairFits
 from rstyle.anova.screening.laws import CONSTANT, Law, Tangent
-from rstyle.anova.screening.noise import _has_signal, learn_noise
+from rstyle.anova.screening.noise import _has_signal, _Sample, learn_noise
 from rstyle.anova.screening.pair import Pair
 from rstyle.anova.screening.replicates import means_of, shared_error
 from rstyle.anova.screening.series import SeriesSet, spread_sample
@@ -174,3 +174,26 @@ def test_errors_of_averaged_replicates_are_those_of_a_fit_to_the_means():
 
 def test_sample_is_spread_over_the_middles_of_equal_parts():
     assert spread_sample(np.arange(30), -np.arange(30.0), 3).tolist() == [24, 14, 4]
+
+
+def test_series_of_different_brightness_are_weighted_as_each_would_be_alone():
+    y, laws = (40 * X + normal(10) * (0.1 + X))[:, None] * [1, 30, 900], [Law(0.5, 2, 100.0)]
+    alone = [tangent_of(each[:, None]).weights(laws) for each in y.T]
+    assert tangent_of(y).weights(laws) == approx(np.concatenate(alone, axis=2))
+
+
+@pytest.mark.parametrize(("floor", "expected"), [(np.inf, True), (0.1, False)])
+def test_quick_look_tells_constant_noise_from_growing_noise(floor, expected):
+    y = 100 * X[:, None] + np.hypot(1, X[:, None] / floor) * normal(10, 1000)
+    assert _Sample(fits_of(X, y), np.arange(1000)).is_constant() is expected
+
+
+def test_quick_look_at_two_series_cannot_tell():
+    assert _Sample(fits_of(X, 100 * X[:, None] + normal(10, 2)), np.arange(2)).is_constant() is None
+
+
+def test_one_wild_series_cannot_decide_against_averaging():
+    shared, _ = with_lack_of_fit(6, 0.01, 9)
+    y = shared.data.y.reshape(9, 12).T.copy()
+    y[:, 0] = np.arange(6).repeat(2) + np.tile([-1, 1], 6)  # no lack of fit at all
+    assert shared_error(fits_of(np.arange(6.0).repeat(2), y), np.arange(9), needs_proof=True) > 1.1

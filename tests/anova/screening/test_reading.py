@@ -129,3 +129,8 @@ def test_screen_runs_when_the_error_stream_is_closed(monkeypatch):
     stream.close()
     monkeypatch.setattr("sys.stderr", stream)
     assert screen(X, {"flat": FLAT, "binder": BINDER}).flagged == ["binder"]
+
+
+def test_array_of_three_dimensions_is_refused():
+    with pytest.raises(DataError):
+        screen(X, np.ones((9, 2, 2)))

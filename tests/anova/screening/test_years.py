@@ -120,3 +120,19 @@ def test_search_that_overflow_cuts_short_is_not_ok(term, options):
     y = 1 + np.tanh(T - 5)[:, None] + noise(1)
     x = T[:, None] + [2000, 0]
     assert table(x, y * [1, 1], term, **options)["status"].tolist() == ["not converged", "ok"]
+
+
+@pytest.mark.parametrize(
+    ("term", "sign"),
+    [("b * exp(k * x)", 1), ("b/exp(k * x)", -1), ("b * exp(k * x)/exp(3 * k * x)", -0.5)],
+)
+def test_exponentials_may_multiply_and_divide(term, sign):
+    row = table(YEARS, {"a": 1 + np.exp(0.05 * T)}, f"h + {term}").loc["a"]
+    assert [row["full_k"], row["full_b"]] == approx([0.05 * sign, np.exp(-100)], rel=1e-5, abs=0)
+
+
+@pytest.mark.parametrize("term", ["h + a * plogis(m + k * x)", "SSasymp(x, h, a, l)"])
+def test_curves_that_do_not_overflow_in_years_are_ok(term):
+    y = 1 + np.tanh(T / 2)[:, None] + noise(1) / 9
+    far, near = (table(x, y, term).iloc[0] for x in (YEARS, T))
+    assert (far["status"], far["F"]) == ("ok", approx(near["F"], rel=1e-3))

@@ -9,10 +9,13 @@ from scipy import stats
 from rstyle.anova import (
     ComparisonError,
     ConvergenceError,
+    ModelWarning,
+    RStyleError,
     anova,
     emmeans,
     fitted,
     gls,
+    intervals,
     logLik,
     predict,
     sigma,
@@ -95,6 +98,8 @@ BOTH = f"varComb({IDENT}, {EXP})"
     ("small", "large", "what"),
     [
         (["corAR1()"], [BOTH], "correlation"),
+        (["corAR1(0.4, fixed = TRUE)"], [BOTH], "correlation"),
+        (["corAR1()"], ["corAR1(form = ~ I(t + (t == 7) - (t == 8)))", EXP], "correlation"),
         (["corAR1()"], ["corAR1(0.5, fixed = TRUE)", BOTH], "correlation"),
         (["corAR1(0.4, fixed = TRUE)"], ["corAR1(0.5, fixed = TRUE)", EXP], "correlation"),
         (["corAR1()"], ["corAR1(form = ~ shuffled)", EXP], "correlation"),
@@ -119,6 +124,7 @@ def test_structures_that_are_not_nested_are_refused(rows, small, large, what):
         ([EXP], ["corAR1()", "varExp(form = ~ I(x * 1e9))"]),
         (["varExp(form = ~ I(x * 1e9))"], [BOTH]),
         (["varPower()"], ["corAR1()", "varPower()"]),
+        ([IDENT], [f"varComb({IDENT}, varExp(form = ~ I(x * 1e9)))"]),
     ],
 )
 def test_nested_structures_are_tested(rows, small, large):
@@ -143,3 +149,27 @@ def test_very_unequal_variances_are_still_estimates(rows, ratio):
 def test_correlation_fixed_near_one_brings_no_warning():
     m = gls("y ~ 1", {"y": np.arange(30.0)}, correlation="corAR1(0.999, fixed = TRUE)")
     assert summary(m).phi == approx(0.999)
+
+
+def test_correlation_at_its_limit_has_no_interval():
+    with pytest.warns(ModelWarning, match="at its limit"):
+        m = gls("y ~ 1", {"y": np.arange(30.0)}, correlation="corAR1()")
+    with pytest.raises(RStyleError, match="flat"):
+        intervals(m)
+
+
+@pytest.mark.parametrize("unit", [1e-2, 1e-5])
+def test_short_units_of_time_change_no_degrees_of_freedom(rows, unit):
+    plain, short = (
+        emmeans(gls("y ~ x + g", rows, correlation=f"corCAR1(form = ~ I({u} * t))"), "~ g")
+        for u in (1, unit)
+    )
+    assert short.to_frame()["df"].tolist() == approx(plain.to_frame()["df"].tolist(), rel=1e-4)
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e3])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_variance_that_shrinks_without_end_is_refused_in_any_units(rows, unit, sign):
+    rows.loc[rows.g == "b", "y"] = 4
+    with pytest.raises(ConvergenceError, match='no maximum in "expon" of varExp'):
+        gls("y ~ g", rows, weights=f"varExp(form = ~ I({sign * unit} * (g == 'b')))")

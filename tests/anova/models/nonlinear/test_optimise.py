@@ -99,3 +99,38 @@ def test_only_the_tangled_parameters_are_named(unit):
 def test_parameter_that_changes_nothing_is_named(unit):
     with pytest.raises(ConvergenceError, match="does not respond to k here"):
         nls("y ~ a * x + k * (x > 99)", {"x": X, "y": Y * unit}, {"a": unit, "k": 0})
+
+
+def test_long_data_give_the_weighted_linear_fit():
+    rng = np.random.default_rng(0)
+    x, y, weights = rng.uniform(1, 2, (3, 40_000))
+
+    def centred(x, slope):
+        return slope * (x - x.mean())
+
+    slope, level = np.polyfit(x - x.mean(), y, 1, w=np.sqrt(weights))
+    for curve in ("h + a * (x - mean(x))", "h + centred(x, a)"):
+        fit = nls(f"y ~ {curve}", {"x": x, "y": y}, {"h": 1, "a": 1}, weights=weights)
+        assert coef(fit).tolist() == approx([level, slope])
+
+
+def test_residuals_of_mere_rounding_error_count_as_converged():
+    y = 3 * -np.expm1(-0.7 * X) * (1 + 4e-16 * np.array([1, -1, 1, 1, -1, 1]))
+    assert point_at(problem_of(BOD, X, y), np.array([3, 0.7])).offset < 1e-10
+
+
+@pytest.mark.parametrize(("left", "expected"), [(0.2, 1), (-0.25, 0.64), (-9, 0.5), (0.7, 1)])
+def test_step_is_scaled_by_the_share_that_the_last_one_left(left, expected):
+    """If 0.8 of a step removed 0.8 of the gap, a whole one is right."""
+    point = point_at(problem_of(BOD, X, Y), np.array([200, 0.7]))
+    assert optimise._secant_length(point, point.linear.effects / left, 0.8) == approx(expected)
+
+
+def test_smooth_curve_gets_no_search_for_a_kink():
+    found = list(optimise.attempts(problem_of(BOD, X, Y), np.array([200, 0.7])))
+    assert [point.theta for point in found] == [approx(CERTIFIED, rel=1e-9)] * 2
+
+
+def test_estimate_of_zero_from_a_start_of_zero_is_not_taken_for_idle():
+    fit = nls("y ~ h + a * x", {"x": X - X.mean(), "y": np.full(6, 5.0)}, {"h": 1, "a": 0})
+    assert coef(fit).tolist() == approx([5, 0])

@@ -90,3 +90,13 @@ def test_limit_just_short_of_where_the_curve_ends_is_found():
     fit = nls("y ~ sqrt(a)", {"y": y}, {"a": 1})
     expected = np.square(stats.t.interval(0.95, 7, y.mean(), stats.sem(y)))
     assert confint(fit).loc["a"].tolist() == approx(expected, rel=1e-4)
+
+
+def test_linear_curve_in_tiny_units_walks_straight_to_its_limits(monkeypatch):
+    monkeypatch.setattr(profile_batch, "_MOST_STEPS", 0)
+    monkeypatch.setattr(profile, "_MOST_STEPS", 3)
+    y = (5 + 2 * X + ERRORS) * 1e-9
+    fit = nls("y ~ a + b * x", {"x": X, "y": y}, {"a": 0, "b": 0})
+    line = stats.linregress(X, y)
+    expected = line.slope + line.stderr * stats.t.ppf([0.025, 0.975], 6)
+    assert confint(fit).loc["b"].to_numpy() == approx(expected, rel=1e-6, abs=0)

@@ -109,6 +109,21 @@ def test_place_is_sought_among_the_points_and_beyond_both_ends(laid_out, curve):
     assert abs(axis.centre - 1022) < 10 and 20 <= axis.scale <= 80
 
 
+def test_log_of_a_half_way_point_has_each_value_once_and_no_limit_at_zero(laid_out):
+    values, axis = laid_out("c * x/(10^p + x)")
+    assert 10 ** values[[0, -1]] == approx([2e-7, 42e7])
+    assert (np.diff(values) > 0).all()
+    assert axis.limits == laid_out(DECAY)[1].limits == (Limit.MINUS_INFINITY, Limit.INFINITY)
+
+
+@pytest.mark.parametrize("curve", [BINDING, "c * x/(p + x * (1 + x/K))"])
+def test_rational_curve_is_smooth_enough_for_a_few_even_steps(laid_out, curve):
+    values = laid_out(curve)[0]
+    steps = np.diff(np.log(values[(values > 1) & (values < 100)]))
+    assert np.ptp(steps) < 1e-9
+    assert len(values) <= (43 if curve == BINDING else 10)
+
+
 def test_half_of_the_places_are_quantiles_of_x(laid_out):
     values, _ = laid_out(STEP)
     expected = [*np.linspace(2, 42, 65), *np.quantile(X, (np.arange(64) + 0.5) / 64)]

@@ -172,3 +172,12 @@ def test_rate_is_placed_before_what_depends_on_it(posed, curve, order):
 def test_half_way_point_is_outside_the_range_beyond_either_end(posed, curve, values):
     outside = outside_range(*posed(curve, X), np.array([np.ones(4), values]))
     assert outside["p"].tolist() == [True, False, False, True]
+
+
+def test_argument_of_a_function_is_found_through_products_but_not_divisors(posed):
+    for curve, role in (
+        ("exp((x + p)/s)", "PLACE"),
+        ("exp(s/(x + p))", "BALANCE"),
+        ("exp(sqrt(x + p))", "BALANCE"),
+    ):
+        assert read(posed, f"a * {curve}")[0].landmarks["p"].role.name == role

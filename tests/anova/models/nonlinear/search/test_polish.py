@@ -177,3 +177,26 @@ def test_too_many_parameters_without_a_start_are_refused(posed):
     curve = " + ".join(f"exp(k{j} * x)" for j in range(9))
     with pytest.raises(RStyleError, match="up to 8 nonlinear parameters"):
         search(*posed(curve, X))
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_rss_that_only_creeps_towards_a_limit_has_converged(posed, unit):
+    """A logistic nears an exponential as its middle and its top run off together."""
+    y = np.exp(X / 3)[:, None] + np.random.default_rng(0).normal(0, 0.3, (14, 40))
+    found = search(*posed("a/(1 + exp((m - x)/s))", X, y * unit))
+    assert found.converged.all()
+    assert (found.rss <= search(*posed("a * exp(x/s)", X, y * unit)).rss * (1 + 1e-3)).all()
+
+
+def test_series_with_the_same_ends_but_other_x_are_scanned_apart(posed):
+    x = np.column_stack([X, np.r_[X[:2], np.geomspace(X[2], X[-3], 10), X[-2:]]])
+    y = np.random.default_rng(0).normal(size=x.shape)
+    together = search(*posed("h + c * exp(k * x)", x, y))
+    alone = [search(*posed("h + c * exp(k * x)", *each)) for each in zip(x.T, y.T)]
+    assert together.arc_length == approx([each.arc_length.item() for each in alone])
+
+
+def test_mirror_image_is_kept_where_a_bound_tells_it_apart(posed):
+    y = -np.exp(-(((X - 4) / 2) ** 2))
+    found = search(*posed("a/s * exp(-((x - m)/s)^2)", X, y, lower={"a": 0}))
+    assert found.estimates.ravel() == approx([2, -2, 4])

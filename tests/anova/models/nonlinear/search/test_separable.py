@@ -86,6 +86,24 @@ def test_scan_under_each_series_own_weights(posed, curve, seed):
     assert rss == approx(problem.scan(grid)[0])
 
 
+@pytest.mark.parametrize(
+    ("curve", "bounds"),
+    [("c * x/(d + x) + sin(d * x)", {}), ("c * x/(d + x)", {"lower": {"c": 0}})],
+)
+def test_shortcut_for_weights_is_not_taken_with_a_rest_or_a_bound(posed, curve, bounds):
+    model, batch = posed(curve, X, *sample(0)[:2], **bounds)
+    assert not suits(problem_of(model, batch), batch)
+
+
+def test_column_that_the_fixed_ones_explain_gains_nothing_under_weights(posed):
+    y, weights, _ = sample(0)
+    model, batch = posed("h + a * x + c * x^n", X, y, weights)
+    problem, grid = problem_of(model, batch), [np.array([[1.0], [0.0]])]
+    rss, _ = Reweighted(problem, batch, grid).scan(slice(None), with_arc=False)
+    line = [np.polyfit(X, v, 1, w=np.sqrt(w), full=True)[1].item() for v, w in zip(y.T, weights.T)]
+    assert rss == approx(np.array([line, line]))
+
+
 def test_arc_under_each_series_own_weights(posed):
     y, weights, _ = sample(0)
     model, batch = posed("h + c * x/(d + x)", X, y, weights)
