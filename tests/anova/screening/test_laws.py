@@ -197,3 +197,12 @@ def test_one_wild_series_cannot_decide_against_averaging():
     y = shared.data.y.reshape(9, 12).T.copy()
     y[:, 0] = np.arange(6).repeat(2) + np.tile([-1, 1], 6)  # no lack of fit at all
     assert shared_error(fits_of(np.arange(6.0).repeat(2), y), np.arange(9), needs_proof=True) > 1.1
+
+
+@pytest.mark.parametrize(("p", "is_clear"), [(0.004, True), (0.006, False)])
+def test_only_a_clear_effect_speaks_of_the_noise_through_its_full_fit(p, is_clear):
+    axes = np.linalg.qr(np.vander(X, 4, increasing=True))[0]
+    y = 9 * X + axes[:, 2] * stats.t.isf(p / 2, 7) + axes[:, 3] * np.sqrt(7)
+    sample = _Sample(fits_of(X, np.tile(y[:, None], 20)), np.arange(20))
+    (tangent,), weights = sample.full if is_clear else sample.reduced, np.full((10, 1, 20), 0.5)
+    assert sample._deviances([CONSTANT], [weights]) == approx(tangent.refit(weights)[1].sum())

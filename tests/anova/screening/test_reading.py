@@ -125,6 +125,7 @@ def test_progress_bar_ends_full(monkeypatch, growth, passes):
 
 
 def test_screen_runs_when_the_error_stream_is_closed(monkeypatch):
+    monkeypatch.setattr(tqdm, "tqdm", lambda **given: tqdm.std.tqdm(**given | {"delay": 0}))
     stream = io.StringIO()
     stream.close()
     monkeypatch.setattr("sys.stderr", stream)

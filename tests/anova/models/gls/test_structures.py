@@ -173,3 +173,25 @@ def test_variance_that_shrinks_without_end_is_refused_in_any_units(rows, unit, s
     rows.loc[rows.g == "b", "y"] = 4
     with pytest.raises(ConvergenceError, match='no maximum in "expon" of varExp'):
         gls("y ~ g", rows, weights=f"varExp(form = ~ I({sign * unit} * (g == 'b')))")
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [
+        ([-6, -16, -6, -17, -35, -28, -20, -29, -35, -7, -17, -22], -16.2362497),
+        ([-9, 5, -3, -21, -25, -9, -17, -7, -12, -21, -14, -7], -12.5239175),
+        ([0, -5, -11, 5, 6, -2, 11, 3, 3, -1, -19, -29], -12.8134357),
+        ([11, 29, 27, 25, 20, 16, 4, 22, 5, 6, 14, 12], -13.7139394),
+    ],
+)
+def test_highest_peak_is_found_whichever_group_is_the_most_precise(y, expected):
+    """R: the best logLik(gls(y/10 ~ 1, d, corAR1(phi), varIdent(ratios, ~ 1 | g))) of 36 starts."""
+    m = gls("y/10 ~ 1", {"y": y, "g": list("abc") * 4}, correlation="corAR1()", weights=IDENT)
+    assert logLik(m) == approx(expected)
+
+
+def test_fitted_values_that_would_swing_back_and_forth_settle():
+    d = pd.DataFrame({"x": range(10), "y": [0.7, -0.5, -0.6, 4.3, 8.3, 3.6, 3.7, 9.3, 3.3, 13.7]})
+    m = gls("y ~ x", d, weights="varPower()")
+    again = gls("y ~ x", d.assign(mean=fitted(m)), weights="varPower(form = ~ mean)")
+    assert fitted(again).tolist() == approx(fitted(m).tolist(), abs=1e-5)

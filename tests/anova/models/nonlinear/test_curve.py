@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from rstyle.anova import ConvergenceError, coef, compare_models, nls, summary, update
+from rstyle.anova import ConvergenceError, coef, compare_models, nls, predict, summary, update
 from rstyle.anova.models.nonlinear.numerical import directional_slope
 
 X = np.array([0.5, 1, 2, 3, 4, 6, 8, 12])
@@ -60,6 +60,10 @@ def test_fit_at_a_limit_has_estimates_but_no_standard_errors():
     table = summary(fit).to_frame()
     assert table["Estimate"]["h"] == approx(y[1:].mean())
     assert table["Std. Error"].isna().all()
+    predicted = predict(fit, {"x": [5]}, se_fit=True)
+    assert [predicted.fit.item(), predicted.se_fit.item()] == approx(
+        [y[1:].mean(), np.nan], nan_ok=True
+    )
 
 
 def test_search_says_why_there_is_no_fit():

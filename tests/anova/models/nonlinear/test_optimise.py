@@ -134,3 +134,8 @@ def test_smooth_curve_gets_no_search_for_a_kink():
 def test_estimate_of_zero_from_a_start_of_zero_is_not_taken_for_idle():
     fit = nls("y ~ h + a * x", {"x": X - X.mean(), "y": np.full(6, 5.0)}, {"h": 1, "a": 0})
     assert coef(fit).tolist() == approx([5, 0])
+
+
+def test_as_many_points_as_parameters_are_passed_through():
+    point = gauss_newton(problem_of("a * exp(b * x)", X[:2], np.array([6.0, 12])), np.ones(2))
+    assert point.theta == approx([3, np.log(2)])
