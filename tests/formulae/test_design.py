@@ -30,6 +30,7 @@ def random_data(rows, **levels):
     [
         ("g * x + h", 6_000, {"g": 8, "h": 2}),
         ("g + h + x", 3_000, {"g": 20, "h": 20}),
+        ("g + h + x", 600, {"g": 16, "h": 16}),
         ("g * x", 70_000, {"g": 3}),
         ("x * z * u + x:v:z", 2_000, {}),
     ],
@@ -87,3 +88,21 @@ def test_new_data_must_give_a_term_as_many_columns_as_it_had(d):
     fit = lm("y ~ m", {"y": d.y.to_numpy(), "m": d[["x", "z"]].to_numpy()})
     with pytest.raises(DataError, match=r"\bm\b"):
         predict(fit, {"m": d[["x", "z", "w"]].to_numpy()})
+
+
+def test_a_column_times_a_matrix_multiplies_each_of_its_columns(d):
+    columns = model_matrix(lm("y ~ 0 + I(scale(x, 0, 1) * cbind(z, w))", d))
+    assert columns.to_numpy() == approx(d[["z", "w"]].mul(d.x, axis=0).to_numpy())
+    assert [name[-1] for name in columns] == ["z", "w"]
+
+
+def test_a_branch_that_only_new_data_take_gives_its_value_or_is_refused(d):
+    capped = lm("y ~ ifelse(x > 20, 20, x)", d)
+    assert predict(capped, {"x": [30]}).tolist() == approx(predict(capped, {"x": [20]}).tolist())
+    with pytest.raises(DataError, match="of another kind in the new data"):
+        predict(lm("y ~ ifelse(x > 20, 'far', x)", d), {"x": [30]})
+
+
+def test_numbers_stay_labels_in_new_data_that_never_take_the_branch_of_text(d):
+    fit = lm("y ~ ifelse(x > 6, 'late', dose)", d)
+    assert predict(fit, d[:3]).tolist() == approx(fitted(fit)[:3].tolist())

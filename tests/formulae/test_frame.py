@@ -185,3 +185,23 @@ def test_formulas_that_grow_without_bound_are_refused(d, monkeypatch):
 def test_an_option_of_the_wrong_kind_is_refused(check, value):
     with pytest.raises(RStyleError, match="steps must be"):
         check("steps", value)
+
+
+def test_crossing_the_same_terms_over_and_over_is_refused(d, monkeypatch):
+    monkeypatch.setattr(limits, "TERM_PRODUCTS", 200)
+    assert "terms" in refusal("y ~ (x * z * w * dose):(x * z * w * dose)", d)
+
+
+def test_a_term_may_be_crossed_with_1_but_not_interact_with_it(d):
+    assert list(coef(lm("y ~ x * 1", d)).index) == ["(Intercept)", "x"]
+    assert "write I(x:1)" in refusal("y ~ x:1", d)
+
+
+def test_the_top_level_of_nested_column_names_is_no_column(d):
+    summaries = d.groupby("dose").agg({"y": ["mean"], "x": ["mean"]})
+    assert 'no column "y"' in refusal("y ~ x", summaries)
+
+
+def test_a_model_of_a_shortened_response_has_means(d):
+    means = emmeans(lm("diff(y) ~ a[-1]", d), "~ a[-1]").to_frame()["emmean"]
+    assert means.tolist() == approx(d.y.diff().groupby(d.a).mean().tolist())

@@ -119,3 +119,13 @@ def test_levels_are_spelt_as_their_cells_read(cells, levels):
 def test_fixed_notation_is_used_unless_it_is_wider(values, digits, expected):
     # trimws(format(values, digits = digits))
     assert format_numbers(values, digits) == expected
+
+
+@pytest.mark.parametrize(("typed", "label"), [(BASE + 1, "100000000000000001"), (BASE, "1e+17")])
+def test_a_long_integer_in_a_term_is_shortened_only_if_no_digit_is_lost(typed, label):
+    assert parse(f"I(id - {typed})").label == f"I(id - {label})"
+
+
+def test_a_number_finds_its_level_however_either_is_spelt():
+    assert evaluated("paste(factor(v, levels = '100000'))", v=[1e5, 2]) == ["100000", "NA"]
+    assert evaluated("is.na(factor(v, levels = 1e5))", v=["100000", "2"]) == [False, True]

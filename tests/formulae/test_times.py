@@ -83,3 +83,11 @@ def test_times_in_two_zones_are_counted_as_moments():
 def test_a_slope_in_times_is_per_second_however_close_together_they_are(d):
     d["t"] = pd.Timestamp("2024-01-01 12:00") + pd.to_timedelta(d.x, "s")
     assert coef(lm("y ~ t", d))["t"] == approx(np.polyfit(d.x, d.y, 1)[0])
+
+
+def test_dates_beside_times_are_counted_in_seconds():
+    for code in ("pmax(day, time)", "pmax(time, day)"):
+        latest = TIMES[["day", "time"]].max(axis=1) - pd.Timestamp(0)
+        assert (
+            evaluated(f"as.numeric({code})", TIMES).tolist() == latest.dt.total_seconds().tolist()
+        )

@@ -118,3 +118,17 @@ def test_a_closure_from_another_call_does_not_see_this_calls_variables(d):
 
     with pytest.raises(FormulaError, match='"k" cannot be read from here'):
         outer(3, made=outer(2))
+
+
+def test_a_function_of_the_fit_gets_columns_in_code_that_only_new_rows_have(d):
+    def rising(x):
+        return x.rank()
+
+    fit, new = lm("y ~ x", d, weights="rising(w)"), pd.DataFrame({"x": [8, 3, 5]})
+    found = predict(fit, new, interval="prediction", weights="rising(x)")
+    assert found.equals(predict(fit, new, interval="prediction", weights=[3, 1, 2]))
+
+
+def test_the_first_variable_that_is_no_single_number_sets_the_rows(d):
+    k, y, x = 2, d.y.to_numpy(), d.x.to_numpy()  # noqa: F841
+    assert coef(lm("I(k * y) ~ x")).tolist() == approx(2 * np.polyfit(x, y, 1)[::-1])

@@ -116,3 +116,9 @@ def test_a_measurement_without_its_weights_columns_has_weight_1_and_a_warning(d,
     with pytest.warns(ModelWarning, match="taken to have weight 1"):
         found = inverse_predict(fit, 9)
     assert edges_at_limits(fit, found, weights=1) == approx([9, 9])
+
+
+def test_a_curve_that_turns_at_the_end_of_the_data_is_not_followed_past_it():
+    fit = lm("y ~ x + I(x^2)", {"x": STEPS, "y": (STEPS - 7) ** 2 + WOBBLE / 100})
+    with pytest.warns(ModelWarning, match="outside the fitted range"):
+        assert inverse_predict(fit, 100).x.iloc[0] == approx(-3)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from rstyle.anova import ComparisonError, RStyleError, anova, is_nested, lm, nls, vif
+from rstyle.anova import ComparisonError, ModelWarning, RStyleError, anova, is_nested, lm, nls, vif
 
 
 @pytest.mark.parametrize("unit", [2.0**-40, 1.0, 2.0**40])
@@ -66,3 +66,10 @@ def test_a_linear_model_with_an_offset_contains_a_curve_with_the_same_one(d):
     curve = nls("y ~ b * x + z", d, start={"b": 1})
     small, large = lm("y ~ 0 + x + offset(z)", d), lm("y ~ x + w + offset(z)", d)
     assert anova(curve, large)["F value"].iloc[1] == approx(anova(small, large)["F"].iloc[1])
+
+
+def test_a_linear_model_contains_a_curve_that_fits_perfectly(d):
+    d["y"] = d.x / 7 + 0.1
+    curve = nls("y ~ a + b * x", d, start={"a": 1, "b": 1})
+    with pytest.warns(ModelWarning, match="perfect"):
+        assert anova(curve, lm("y ~ x + z", d))["Df"].iloc[1] == 1

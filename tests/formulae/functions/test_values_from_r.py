@@ -1,4 +1,4 @@
-"""Code in a formula against R's values, which tools/record_functions.py recorded."""
+"""Code in formulas against R's values, which tools/record_functions.py recorded."""
 
 import json
 from pathlib import Path

@@ -232,3 +232,21 @@ def test_the_footer_gives_no_family_size_where_nested_groups_differ_in_size():
     data = {"site": list("AAABB") * 2, "plot": list("pqrst") * 2, "y": np.sin(range(10))}
     means = emmeans(lm("y ~ site/plot", data), "~ plot | site", adjust="sidak")
     assert "sidak method for varying numbers of estimates" in str(means)
+
+
+def test_a_slope_in_a_time_counted_from_a_date_is_per_second(d):
+    d["t"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(d.x, "h")
+    fit = lm("y ~ a + as.numeric(t - as.Date('2024-01-01'))", d)
+    assert estimates(emtrends(fit, "~ a", "t"), "t.trend") == approx([coef(fit).iloc[-1]] * 2)
+
+
+def test_a_response_is_undone_as_far_as_it_has_an_inverse(d):
+    means = emmeans(lm("log(y %% 3) ~ a", d), "~ a", type="response")
+    expected = np.exp(np.log(d.y % 3).groupby(d.a).mean())
+    assert estimates(means, "response") == approx(expected.tolist())
+
+
+def test_tables_of_means_refuse_a_term_with_contrasts_in_two_strata():
+    data = {"block": list("11223344"), "g": list("pqrspqrs"), "y": np.sin(range(8))}
+    with pytest.raises(ComparisonError, match="more than one stratum"):
+        model_tables(aov("y ~ g + Error(block)", data))
