@@ -94,8 +94,8 @@ def _fitted_rows(data: pd.DataFrame, frame: ModelFrame) -> Ints:
     """Where the fit's rows stand in `data`. Their values must bear the labels out."""
     is_whole = len(data) == frame.data_length
     in_order = frame.positions if is_whole else np.arange(len(frame))
-    is_relabelled = is_whole and not data.index.isin(frame.data_index).all()
-    if is_relabelled and _holds_fit(data, in_order, frame, every_column=True):
+    new_labels = data.index.to_flat_index().difference(frame.data_index.to_flat_index(), sort=False)
+    if is_whole and len(new_labels) and _holds_fit(data, in_order, frame, every_column=True):
         return in_order
     cure = "Pass the table that was fitted, in any order. For other rows, use newdata=."
     labels = frame.data_index if is_whole else frame.index
