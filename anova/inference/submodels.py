@@ -2,39 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...formulae.arrays import Floats
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
+from ...formulae.values import Value
 from ..models.linear.fit import LinearModel
 from ..models.linear.sequential import Gain
 from ..numerics.solve import Solution, solve_columns
 
 
 class Submodels:
-    def __init__(self, widest: LinearModel) -> None:
-        self.fit = widest
-        self._adopt(widest.model.design, widest.solution.triangle)
+    def __init__(self, fit: LinearModel, variables: Mapping[str, Value] | None = None) -> None:
+        """`variables` has the fit's predictors and any others, on the same rows."""
+        self.fit, design = fit, fit.model.design
+        self._adopt(replace(design, values=variables or design.values), fit.solution.triangle)
+        self._latest = (list(range(design.width)), fit.solution)
 
     def _adopt(self, design: Design, triangle: Floats) -> None:
         self.design, self.triangle, self.scales = design, triangle, design.time_scales()
         self.columns = {term.key: span for term, span in zip(design.terms, design.term_columns)}
 
-    def _columns_of(self, terms: Sequence[CodedTerm]) -> list[int]:
-        # Only a model without an intercept, or without a main effect, can code a term anew.
-        if recoded := [term for term in terms if term.key not in self.columns]:
-            design = self.design.with_terms((*self.design.terms, *recoded))
+    def include(self, terms: Sequence[CodedTerm]) -> None:
+        """Go back to the data if some of these terms are new, or coded anew."""
+        if new := [term for term in terms if term.key not in self.columns]:
+            design = self.design.with_terms((*self.design.terms, *new))
             self._adopt(design, self.fit.factorise(design))
-        return [column for term in terms for column in self.columns[term.key]]
 
     def solve(self, terms: Sequence[CodedTerm]) -> Solution:
-        columns = self._columns_of(terms)
-        return solve_columns(
-            self.triangle, columns, self.fit.tol, self.fit.frame.observations, self.scales
-        )
+        self.include(terms)
+        columns = [column for term in terms for column in self.columns[term.key]]
+        if columns != self._latest[0]:
+            tol, rows = self.fit.tol, self.fit.frame.observations
+            self._latest = (columns, solve_columns(self.triangle, columns, tol, rows, self.scales))
+        return self._latest[1]
 
     def gain(self, smaller: Sequence[CodedTerm], larger: Solution) -> Gain:
         """What a solved model adds to the model with only these of its terms."""

@@ -1,18 +1,20 @@
-"""Which terms may leave or join a model, and the wider fit that scores them."""
+"""Which terms may leave or join a model, and the variables that they need."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...formulae.caller import Caller
+from ...formulae.coding import model_variables
 from ...formulae.errors import FormulaError, listing, plural, warn
+from ...formulae.frame import ModelFrame
 from ...formulae.inputs import Data
 from ...formulae.terms import Term, Terms, model_terms, term_text, updated_formula
-from ...formulae.values import same_values
+from ...formulae.values import Value, same_values
 from ..models.fit import AnyFit, Fit, require
 from ..models.linear.fit import LinearModel, read_call
 from ..models.origin import changed_since_fit, names_in
@@ -44,10 +46,14 @@ def droppable(terms: Sequence[Term], kept: Iterable[Term] = ()) -> list[Term]:
     ]
 
 
+def absent_from(terms: Sequence[Term], wanted: Sequence[Term]) -> list[Term]:
+    present = set(map(frozenset, terms))
+    return [term for term in wanted if frozenset(term) not in present]
+
+
 def addable(terms: Sequence[Term], upper: Sequence[Term]) -> list[Term]:
     """Marginality: an interaction cannot join before the terms that it contains."""
-    present = set(map(frozenset, terms))
-    absent = {frozenset(term): term for term in upper if frozenset(term) not in present}
+    absent = {frozenset(term): term for term in absent_from(terms, upper)}
     return [
         term
         for whole, term in absent.items()
@@ -63,19 +69,30 @@ def _names_of_fits(scope: object) -> Iterator[Mapping[str, object]]:
             yield fit.origin.names_kept(fit.frame)
 
 
-def widened(
-    fit: LinearModel, extra: Sequence[Term], data: Data | None, scope: object
-) -> LinearModel:
-    """The fit with these terms too, on the rows that are complete for all of them."""
+class Pool(NamedTuple):
+    """A fit and its candidates' variables, on the rows that are complete for all of them."""
+
+    fit: LinearModel
+    frame: ModelFrame
+    predictors: Mapping[str, Value]
+
+    @classmethod
+    def of(cls, fit: LinearModel) -> Pool:
+        return cls(fit, fit.frame, fit.model.design.values)
+
+
+def widened(fit: LinearModel, extra: Sequence[Term], data: Data | None, scope: object) -> Pool:
+    """Read the variables of some new terms too. No columns are made: most may never be needed."""
     origin, terms = fit.origin, fit.model.terms
-    present = set(map(frozenset, terms.terms))
-    added = [term_text(term) for term in extra if frozenset(term) not in present]
+    # One term for each variable is enough to have it read.
+    bearers = {label: term for term in extra for label in term}
+    added = list(map(term_text, bearers.values()))
     if not added and data is None and origin.source.caller is None:
-        return fit
+        return Pool.of(fit)
     caller = Caller(*_names_of_fits(scope), *Caller.capture().namespaces)
     source = origin.source_now(data, fit.frame, True, names_in(added), caller=caller)
     if not added:
-        return fit
+        return Pool.of(fit)
     text = f"{terms.response.label} ~ ({terms.formula.operands[1].label}) + {' + '.join(added)}"
     wide, frame = read_call(replace(origin, formula=text, source=source))
     if fit.frame.rows is not None:  # the fit may itself be on a common row set, from step()
@@ -86,8 +103,9 @@ def widened(
             f"{listing(causes, last='or')} is missing in {plural(lost, 'row')}, so every model "
             f"here uses the {len(frame):,} rows that are complete for all the candidates."
         )
+        fit = fit.refit_on(terms, frame.keeping(terms.variables))
     else:
         for label, before in fit.frame.variables.items():
             if label not in fit.frame.columns and not same_values(before, frame.variables[label]):
                 raise changed_since_fit(label)
-    return fit.refit_on(wide, frame)
+    return Pool(fit, frame, model_variables(frame, wide, origin.contrasts))

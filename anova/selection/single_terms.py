@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
 from scipy import special
 
-from ...formulae.coding import Coder, Shape
+from ...formulae.coding import CodedTerm, Coder, Shape
 from ...formulae.errors import FormulaError, listing
 from ...formulae.inputs import Data
 from ...formulae.options import choose
@@ -22,11 +22,12 @@ from ..numerics.distributions import f_test
 from ..results.columns import Column, Role, only_where
 from ..results.table import Table
 from .criterion import Criterion
-from .scope import Scope, addable, droppable, scope_terms, widened
+from .scope import Pool, Scope, absent_from, addable, droppable, scope_terms, widened
 
 Test: TypeAlias = Literal["none", "F", "Chisq"]
 
 NO_CHANGE = "<none>"
+_NARROW_SCOPE = 128  # columns
 
 
 class Move(NamedTuple):
@@ -42,12 +43,21 @@ class Move(NamedTuple):
 
 
 class Moves:
-    """Scores the neighbours of any model whose terms a wider fit has."""
+    """Scores the neighbours of any model whose variables are in a pool."""
 
-    def __init__(self, widest: LinearModel, criterion: Criterion) -> None:
-        self.submodels = Submodels(widest)
-        self.coder = Coder({k: Shape.of(v) for k, v in widest.model.design.values.items()})
-        self.rows, self.criterion = widest.frame.observations, criterion
+    def __init__(self, pool: Pool, criterion: Criterion) -> None:
+        self.submodels = Submodels(pool.fit, pool.predictors)
+        self.coder = Coder({label: Shape.of(value) for label, value in pool.predictors.items()})
+        self.rows, self.criterion = pool.frame.observations, criterion
+
+    def _coded_with(self, model: Terms, added: Sequence[Term]) -> tuple[CodedTerm, ...]:
+        return self.coder.code(tuple(sorted((*model.terms, *added), key=len)), model.intercept)
+
+    def expect(self, model: Terms, added: Sequence[Term]) -> None:
+        """A narrow scope is best factorised whole. In a wide one, most terms are never reached."""
+        widths = {label: shape.width(False) for label, shape in self.coder.shapes.items()}
+        if sum(math.prod(map(widths.__getitem__, term)) for term in added) <= _NARROW_SCOPE:
+            self.submodels.include(self._coded_with(model, added))
 
     def deletions(self, model: Terms, dropped: Sequence[Term]) -> list[Move]:
         coded = self.coder.code(model.terms, model.intercept)
@@ -64,11 +74,10 @@ class Moves:
         coded = self.coder.code(model.terms, model.intercept)
         now = self.submodels.solve(coded)
         moves = [Move(NO_CHANGE, None, None, now.rss, now.rank)]
+        self.submodels.include(self._coded_with(model, added))  # one pass over the rows for all
         for term in added:
             # A new term can change how others are coded, so each candidate model is coded whole.
-            candidate = self.coder.code(
-                tuple(sorted((*model.terms, term), key=len)), model.intercept
-            )
+            candidate = self._coded_with(model, [term])
             after = self.submodels.solve(candidate)
             # Without an intercept or a main effect, that can even cost the model some columns.
             recoded = set(coded).difference(candidate)
@@ -168,7 +177,7 @@ def drop1(
     terms = fit.model.terms
     dropped = droppable(terms.terms) if scope is None else scope_terms(terms, scope)
     require_in_model(dropped, terms, "scope")
-    moves = Moves(fit, criterion)
+    moves = Moves(Pool.of(fit), criterion)
     return moves.table(
         _heading("Single term deletions", fit, scale), moves.deletions(terms, dropped), test
     )
@@ -231,8 +240,7 @@ def add1(
 
 
 def require_in_model(wanted: Sequence[Term], terms: Terms, what: str) -> None:
-    present = set(map(frozenset, terms.terms))
-    if absent := [":".join(term) for term in wanted if frozenset(term) not in present]:
+    if absent := [":".join(term) for term in absent_from(terms.terms, wanted)]:
         raise FormulaError(
             f"The {what} has {listing(absent)}, which the model lacks. "
             f"The model's terms are: {listing(terms.labels) or 'none'}."

@@ -17,7 +17,7 @@ from ..models.fit import Fit, Summarised, require
 from ..models.linear.fit import LinearModel
 from ..results.frames import own_table
 from .criterion import Criterion
-from .scope import Scope, addable, droppable, scope_terms, widened
+from .scope import Scope, absent_from, addable, droppable, scope_terms, widened
 from .single_terms import Move, Moves, Test, chosen_test, require_in_model
 
 Direction: TypeAlias = Literal["both", "backward", "forward"]
@@ -109,8 +109,10 @@ def step(
     way = way or ("backward" if scope is None else "both")
     terms = fit.model.terms
     lower, upper = _limits(terms, scope)
-    widest = widened(fit, [] if way == "backward" else upper, data, scope)
-    moves = Moves(widest, criterion)
+    extra = [] if way == "backward" else absent_from(terms.terms, upper)
+    pool = widened(fit, extra, data, scope)
+    moves = Moves(pool, criterion)
+    moves.expect(terms, extra)
 
     def visit(title: str, terms: Terms, change: str) -> Move:
         current = moves.deletions(terms, [])[0]._replace(label=change)
@@ -138,9 +140,9 @@ def step(
             break
         path.append(after)
 
-    chosen = fit
-    if terms is not fit.model.terms or len(widest.frame) < len(fit.frame):
-        chosen = fit.refit_on(terms, widest.frame.keeping(terms.variables))
+    chosen = pool.fit
+    if terms is not fit.model.terms:
+        chosen = fit.refit_on(terms, pool.frame.keeping(terms.variables))
     if not chosen.df_residual or chosen.is_perfect:
         warn(
             f"step() reached a model that passes through every point ({chosen.rank} coefficients "
