@@ -27,7 +27,7 @@ from .patsy_bridge import build_matrix
 from .values import Factor, Numbers, Value, as_floats, match_levels, same_values
 from .window import ENTRIES, MOST_ENTRIES, Window, stretches
 
-_SMALL_ENTRIES = 2**13
+_SMALL_ENTRIES, _SMALL_IF_CODED_ANEW = 2**13, 2**18
 _OTHER = " (in the other design)"  # no label can end so
 
 
@@ -145,8 +145,9 @@ class Design:
 
     @property
     def is_small(self) -> bool:
-        """Whether X is quicker to keep than to work round."""
-        return 0 < self.length * self.width <= _SMALL_ENTRIES
+        """Whether X is quicker to keep than to work round. Each pass codes many cells anew."""
+        most = _SMALL_IF_CODED_ANEW if self.layout.every_coding is None else _SMALL_ENTRIES
+        return 0 < self.length * self.width <= most
 
     @cached_property
     def small_matrix(self) -> Floats:

@@ -37,20 +37,19 @@ def leverages(fit: LeastSquares) -> Floats:
 
 
 def _off_diagonal_squares(fit: LeastSquares, chosen: Ints) -> Floats:
-    """For some rows of the hat matrix, h (1 - h), with none of the cancellation in 1 - h."""
-    solution, weights = fit.solution, fit.frame.weights
-    roots = np.ones(len(fit.frame)) if weights is None else np.sqrt(weights)
+    """For some rows of the hat matrix, h (1 - h), with none of the cancellation in 1 - h.
+
+    A triangle stands in for all the rows that were not chosen.
+    """
+    solution = fit.solution
+    weights = np.ones(len(fit.frame)) if fit.frame.weights is None else fit.frame.weights.copy()
     own = np.vstack([solution.rotate(block) for _, block in fit.slopes_at(chosen)])
-    own *= roots[chosen, None]
-    directions = np.zeros((len(solution.lengths), len(chosen)))
-    directions[solution.kept] = solution.back_substitute(own.T)
-    total = np.zeros(len(chosen))
-    for rows, block in fit.slopes():
-        hat = (block @ directions) * roots[rows, None]
-        here = np.flatnonzero((rows.start <= chosen) & (chosen < rows.stop))
-        hat[chosen[here] - rows.start, here] = 0
-        total += np.einsum("ij,ij->j", hat, hat)
-    return total
+    own *= np.sqrt(weights[chosen, None])
+    among = own @ own.T
+    np.fill_diagonal(among, 0)
+    weights[chosen] = 0
+    beyond = fit.slopes_triangle(weights)[:, solution.kept] @ solution.back_substitute(own.T)
+    return np.asarray(np.einsum("ij,ij->j", among, among) + np.einsum("ij,ij->j", beyond, beyond))
 
 
 class Influence:

@@ -16,6 +16,7 @@ from ...formulae.errors import ComparisonError, warn
 from ..numerics.distributions import f_test
 from ..numerics.rounding import is_constant, rounding_floor
 from ..numerics.solve import Solution
+from ..numerics.triangle import triangle_of_blocks
 from ..results.estimates import Estimates
 from .capabilities import Comparable, HasFittedValues, HasLikelihood, Likelihood, Parametric
 
@@ -54,6 +55,11 @@ class LeastSquares(Parametric, HasFittedValues, HasLikelihood, Comparable):
     def slopes_at(self, chosen: Ints) -> Iterator[tuple[slice, Floats]]:
         """The same for some rows, in the order given."""
         yield slice(0, len(chosen)), np.vstack([block for _, block in self.slopes()])[chosen]
+
+    def slopes_triangle(self, weights: Floats) -> Floats:
+        """The triangle of the `slopes` under other weights."""
+        blocks = (block * np.sqrt(weights[rows, None]) for rows, block in self.slopes())
+        return triangle_of_blocks(blocks, len(self.solution.lengths))
 
     def unweighted_leverages(self) -> Floats:
         """The squared length of each row of X R^-1."""

@@ -123,7 +123,11 @@ class LinearModel(LeastSquares, PredictsFromDesign, HasTermTests):
         return self.model.design.blocks()
 
     def slopes_at(self, chosen: Ints) -> Iterator[tuple[slice, Floats]]:
-        return self.model.design.reordered(chosen).blocks()
+        design = self.model.design
+        return super().slopes_at(chosen) if design.is_small else design.reordered(chosen).blocks()
+
+    def slopes_triangle(self, weights: Floats) -> Floats:
+        return triangle_of(self.model.design, self.target, weights)[:, :-1]
 
     def unweighted_leverages(self) -> Floats:
         return self.model.design.squared_lengths(partial(self.solution.rotate, overwrite=True))
