@@ -15,6 +15,7 @@ from ..models.least_squares import LeastSquares
 from ..results.frames import per_row
 
 _HIGH_LEVERAGE, _NO_SPARE = 1 - 1e-3, 1e-14
+_LITTLE_LEFT = 1e-6  # of the RSS; a subtraction that leaves less has lost too many digits
 
 
 def q_blocks(fit: LeastSquares) -> Iterator[tuple[slice, Floats]]:
@@ -23,6 +24,11 @@ def q_blocks(fit: LeastSquares) -> Iterator[tuple[slice, Floats]]:
     for rows, block in fit.slopes():
         q = fit.solution.rotate(block, overwrite=True)
         yield rows, q if weights is None else np.multiply(q, np.sqrt(weights[rows, None]), out=q)
+
+
+def _q_at(fit: LeastSquares, chosen: Ints) -> Floats:
+    q = np.vstack([fit.solution.rotate(block) for _, block in fit.slopes_at(chosen)])
+    return q if fit.frame.weights is None else q * np.sqrt(fit.frame.weights[chosen, None])
 
 
 def leverages(fit: LeastSquares) -> Floats:
@@ -43,8 +49,7 @@ def _off_diagonal_squares(fit: LeastSquares, chosen: Ints) -> Floats:
     """
     solution = fit.solution
     weights = np.ones(len(fit.frame)) if fit.frame.weights is None else fit.frame.weights.copy()
-    own = np.vstack([solution.rotate(block) for _, block in fit.slopes_at(chosen)])
-    own *= np.sqrt(weights[chosen, None])
+    own = _q_at(fit, chosen)
     among = own @ own.T
     np.fill_diagonal(among, 0)
     weights[chosen] = 0
@@ -66,8 +71,20 @@ class Influence:
         """The residual standard error with each row left out."""
         fit = self.fit
         rss = fit.rss - np.fmax(fit.weighted_residuals**2 / self.spare, 0)
-        df = fit.df_residual - 1 if fit.df_residual > 1 else np.nan
-        return np.asarray(np.sqrt(np.maximum(rss, 0) / df))
+        if fit.df_residual < 2:
+            return np.full(len(rss), np.nan)
+        if not fit.is_perfect:  # there, rounding error could pick out every row
+            for row in np.flatnonzero(rss < _LITTLE_LEFT * fit.rss).tolist():
+                rss[row] = self._rss_without(row)
+        return np.asarray(np.sqrt(np.maximum(rss, 0) / (fit.df_residual - 1)))
+
+    def _rss_without(self, row: int) -> float:
+        """From the other rows' residuals, once this one has stopped pulling the fit."""
+        fit, residuals = self.fit, self.fit.weighted_residuals
+        pull = _q_at(fit, np.array([row]))[0] * residuals[row] / self.spare[row]
+        others = np.delete(residuals + np.concatenate([q @ pull for _, q in q_blocks(fit)]), row)
+        rss = float(others @ others)
+        return rss if rss > fit.rss_floor else 0.0
 
     @np.errstate(all="ignore")
     def standardised(self) -> Floats:

@@ -7,7 +7,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from rstyle.anova import augment, coef, fitted, hatvalues, lm, model_matrix, nls, vcovHC
+from rstyle.anova import (
+    augment,
+    coef,
+    fitted,
+    hatvalues,
+    lm,
+    model_matrix,
+    nls,
+    rstudent,
+    sigma,
+    vcovCL,
+    vcovHC,
+)
+from rstyle.anova.diagnostics.influence import Influence
+from rstyle.anova.models.fit import require
+from rstyle.anova.models.linear.fit import LinearModel
 from rstyle.formulae import layout
 
 
@@ -66,4 +81,33 @@ def test_a_short_design_of_many_cells_is_coded_once(rows, is_kept, monkeypatch):
     assert vcovHC(fit, "HC0").to_numpy() == approx(pulls @ pulls.T, abs=1e-12)
     assert fitted(fit).to_numpy() == approx(matrix @ coef(fit).to_numpy())
     assert augment(fit)[".hat"].to_numpy() == approx(np.square(np.linalg.qr(matrix)[0]).sum(axis=1))
+    assert vcovCL(fit, np.arange(rows), "HC0", cadjust=False).to_numpy() == approx(pulls @ pulls.T)
     assert bool(coded) != is_kept
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 999), st.sampled_from([1e4, 99_999_999, -1e10]), st.sampled_from([None, "w"]))
+def test_a_gross_outlier_is_judged_by_the_fit_without_it(seed, value, weights):
+    d = far_rows(seed, 40, 3)
+    d.loc[9, "y"] = value
+    fit, without = (lm("y ~ x + g", rows, weights=weights) for rows in (d, d.drop(9)))
+    assert augment(fit).loc[9, ".sigma"] == approx(sigma(without), rel=1e-5)
+
+
+def test_the_one_row_off_an_exact_line_is_infinitely_far_out():
+    d = pd.DataFrame({"x": np.arange(8) / 7}).eval("y = 0.3 * x + (x == 1)")
+    assert rstudent(lm("y ~ x", d))[7] == np.inf
+
+
+def test_sigma_without_a_row_needs_2_residual_df():
+    """Without the first of four points, the residuals are 1/2, -1 and 1/2."""
+    d = pd.DataFrame({"x": [0, 1, 2, 3], "y": [7, 1.5, 0, 1.5]})
+    assert augment(lm("y ~ x", d))[".sigma"][0] == approx(1.5**0.5)
+    assert augment(lm("y ~ x", d[1:]))[".sigma"].isna().all()
+
+
+def test_no_row_of_a_perfect_fit_takes_a_pass_of_its_own(monkeypatch):
+    fit = require(lm("y ~ x", {"x": np.arange(50) / 7, "y": np.arange(50) / 3}), LinearModel, "")
+    monkeypatch.setattr(fit, "rss", 0.0)  # the triangle's rounding need not be the residuals'
+    monkeypatch.delattr(Influence, "_rss_without")
+    assert list(Influence(fit).sigma_without()) == [0] * 50

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from rstyle.anova import ModelWarning, deviance, drop1, formula, lm, nobs, step
+from rstyle.anova import ModelWarning, add1, deviance, drop1, formula, lm, nobs, step
 from rstyle.anova.inference import submodels
 from rstyle.anova.models.linear.fit import LinearModel
 from rstyle.datasets import load_dataset
@@ -94,3 +94,11 @@ def test_every_model_on_a_path_scores_as_its_own_fit_does(seed, start):
         again = lm(formula(chosen), d[10:], weights="w")
         assert chosen.anova["Resid. Dev"].iloc[-1] == approx(deviance(again))
         assert nobs(chosen) == np.count_nonzero(d.w[10:])
+
+
+def test_candidates_keep_the_contrasts_of_the_fit():
+    """A factor with one contrast is its scores."""
+    d = crossed(1, 60, 3)
+    fit = lm("y ~ x + a", d, contrasts={"a": np.array([[-1.0], [0], [1]])})
+    scored = lm("y ~ x * a", d.astype({"a": float}))
+    assert add1(fit, "~ . + x:a")["x:a", "RSS"] == approx(deviance(scored))
