@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats
 from ..errors import FormulaError
@@ -179,9 +180,14 @@ def which(x: Value) -> Value:
 
 @r_function("paste")
 def paste(*values: Value, sep: str = " ") -> Value:
-    rows = common_length(values)
-    columns = [as_labelled(value).labels() * (rows if len(value) == 1 else 1) for value in values]
-    return text(sep.join("NA" if word is None else word for word in row) for row in zip(*columns))
+    # Only the combinations that occur are spelt out.
+    codes, combinations = np.zeros(common_length(values), np.intp), [list[str]()]
+    for factor in map(as_labelled, values):
+        words = ("NA", *factor.levels)
+        codes, cells = pd.factorize(codes * len(words) + factor.codes + 1)
+        pairs = (divmod(cell, len(words)) for cell in cells.tolist())
+        combinations = [[*combinations[before], words[own]] for before, own in pairs]
+    return text(map(sep.join, combinations)).take(codes)
 
 
 @r_function("paste0")
