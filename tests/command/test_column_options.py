@@ -28,3 +28,19 @@ def test_a_start_needs_a_name_and_a_number(capsys):
     assert "such as k=0.5: got 'k'" in capsys.readouterr().err
     assert main(["nls", "t.csv", "y ~ k * x", "--start", "k=0.5"]) == 0
     assert "1.1667" in capsys.readouterr().out  # sum(x y) / sum(x^2) = 35 / 30
+
+
+def test_series_may_be_named_by_several_columns_in_one_option(tmp_path, capsys):
+    rows = [f"{p},{w},{x},{x + (x * x % 5) / 9}" for p in "12" for w in "AB" for x in range(8)]
+    (tmp_path / "long.csv").write_text("\n".join(["plate,well,x,y", *rows]))
+    assert main(["screen", "long.csv", "--x", "x", "--y", "y", "--by", "plate,well"]) == 0
+    assert "of 4 series tested" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("options", [(), ("--y", "y", "--by", "id")])
+def test_a_screen_with_no_test_suggests_by_only_if_it_was_not_given(tmp_path, options, capsys):
+    (tmp_path / "short.csv").write_text("id,x,y\n1,1,2\n1,2,1\n")
+    assert main(["screen", "short.csv", "--x", "x", *options]) != 0
+    message = " ".join(capsys.readouterr().err.split())
+    assert "No series could be tested" in message
+    assert ("give --y and --by" in message) == (not options)

@@ -95,6 +95,12 @@ CASES = [
         "no residual df",
         'len(eta_squared(aov("y ~ a * b + Error(a)", d)).to_frame()) == 2',
     ),
+    (
+        'TukeyHSD(aov("y ~ g + dose", many(1100).assign(dose=np.arange(2200) % '
+        '3).astype({"dose": "category"})))',
+        "g has 1,100 means ... which=",
+        'len(TukeyHSD(aov("y ~ a + factor(dose)", d), which="a").to_frame()) == 1',
+    ),
 ]
 
 

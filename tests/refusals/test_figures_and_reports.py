@@ -130,6 +130,13 @@ CASES = [
         "by is missing in row 8",
         'screen(decay.t, decay.y, by=["a"] * 8)["a"].F > 0',
     ),
+    (
+        'plot(screen(d.x, {f"s{k}": d.y + k for k in range(70)}, reduced="y ~ h", full="y ~ h'
+        ' + k * x", calibrate=False), which=[f"s{k}" for k in range(70)])',
+        "Pass fewer in which=",
+        'plot(screen(d.x, {"s0": d.y}, reduced="y ~ h", full="y ~ h + k * x", '
+        'calibrate=False), which=["s0"]).axes',
+    ),
 ]
 
 

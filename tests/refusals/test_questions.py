@@ -127,6 +127,11 @@ CASES = [
         '"lower" and "upper"',
         '"z" in coef(step(m, {"lower": "~ z", "upper": "~ x * z"}, trace=0))',
     ),
+    (
+        'Anova(lm("y ~ x:z + a:x", d), 3, vcov=vcov)',
+        "another model ... type=2",
+        'len(Anova(lm("y ~ x:z + a:x", d), 2, vcov=vcov).to_frame()) == 3',
+    ),
 ]
 
 

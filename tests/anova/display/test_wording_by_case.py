@@ -61,3 +61,21 @@ def test_each_slice_of_a_four_way_table_is_headed_by_its_own_levels():
 @pytest.mark.parametrize(("name", "start"), [("-y", r"\-y"), ("1. y", r"1\. y")])
 def test_markdown_does_not_start_a_list_with_a_users_name(name, start):
     assert Markdown().render([name]) == start
+
+
+def test_the_two_models_of_a_report_are_items_under_their_heading(d):
+    written = report(lm("y ~ x", d), lm("y ~ x + z", d))
+    assert re.search(r"^[-*] Reduced: ", written.to_markdown(), re.M)
+    indents = {
+        line.split()[0]: len(line) - len(line.lstrip())
+        for line in str(written).splitlines()
+        if line.strip()
+    }
+    assert indents["Reduced:"] > indents["Is"]
+
+
+def test_a_screen_states_its_assumptions_only_if_it_tested_something(decay):
+    made = screen(decay.t, decay[["y"]])
+    assert " ".join(made.assumptions.split()) in words(made)
+    empty = screen(decay.t, decay[["y"]] * np.nan)
+    assert " ".join(empty.assumptions.split()) not in words(empty)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rstyle.anova import ComparisonError, anova, coef, lm, nls, update
+from rstyle.anova import ComparisonError, anova, coef, is_nested, lm, nls, update
 
 
 def test_a_call_names_the_data_and_the_weights_that_it_now_has(d):
@@ -44,3 +44,10 @@ def test_a_curves_own_function_may_change_its_argument(d):
 
     fit = nls("y ~ line(x, h, k)", d, {"h": 1, "k": 2})
     assert coef(fit).tolist() == pytest.approx(np.polyfit(d.x, d.y, 1)[::-1])
+
+
+def test_any_one_of_several_terms_can_spoil_a_nesting(d):
+    reduced = lm("y ~ I(2 * x) + I(3 * z) + w", d)
+    assert is_nested(reduced, lm("y ~ x + z + I(w / 2)", d))
+    assert not is_nested(reduced, lm("y ~ x + z + a + b", d))
+    assert not is_nested(lm("y ~ I(2 * x) + w + I(3 * z)", d), lm("y ~ x + z + a + b", d))

@@ -144,3 +144,21 @@ def test_a_column_with_a_space_in_its_name_can_be_chosen(d):
     fit = lm("y ~ x + `my z`", d.rename(columns={"z": "my z"}))
     for name in ("my z", "`my z`"):
         assert plot_fits(fit, x=name).axes[0].get_xlabel() == "my z"
+
+
+def test_the_largest_of_many_residuals_are_the_ones_named(d):
+    (axes,) = plot(lm("y ~ 1", d), which=1, id_n=9).axes
+    farthest = (d.y - d.y.mean()).abs().nlargest(9).index
+    assert {text.get_text() for text in axes.texts} == set(map(str, farthest))
+
+
+def test_the_fullest_fit_chooses_the_variable_along_the_axis(d):
+    figure = plot_fits(lm("y ~ z", d), lm("y ~ x + z", d))
+    assert figure.axes[0].get_xlabel() == "x"
+
+
+def test_the_legend_of_a_bent_component_goes_by_its_two_ends(d):
+    figure = crPlots(lm("y ~ poly(x, 2)", d.assign(y=(d.x - 3) ** 2 + d.z / 9)))
+    figure.canvas.draw()
+    box, panel = figure.axes[0].get_legend().get_window_extent(), figure.axes[0].bbox
+    assert box.intervalx.mean() < panel.intervalx.mean()

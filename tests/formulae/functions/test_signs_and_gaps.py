@@ -1,4 +1,4 @@
-"""Falling sequences, closed ends, missing values and negated terms, as R treats them."""
+"""Falling sequences, closed ends, missing values and negated terms."""
 
 import re
 
@@ -18,10 +18,10 @@ def test_a_sequence_falls_when_its_end_is_below_its_start(d):
 
 
 def test_include_lowest_closes_the_last_interval_when_the_right_ends_are_open(d):
-    # levels(cut(x, c(1, 6, 12), right = FALSE, include.lowest = TRUE))
-    term = "cut(x, c(1, 6, 12), right = FALSE, include.lowest = TRUE)"
+    # levels(cut(x, c(1, 3, 6, 12), right = FALSE, include.lowest = TRUE))
+    term = "cut(x, c(1, 3, 6, 12), right = FALSE, include.lowest = TRUE)"
     counts = model_matrix(f"~ 0 + {term}", d).sum()
-    assert dict(counts) == {term + "[1,6)": 5, term + "[6,12]": 7}
+    assert dict(counts) == {term + "[1,3)": 2, term + "[3,6)": 3, term + "[6,12]": 7}
 
 
 @pytest.mark.parametrize(("name", "kept"), [("pmax", [3, 2, 5]), ("pmin", [2, 2, 4])])
@@ -74,3 +74,15 @@ def test_an_option_states_its_least_value_only_if_it_has_one(d):
     with pytest.raises(RStyleError, match="mu must be a") as refusal:
         t_test(d.y, mu="none")
     assert "or more" not in str(refusal.value)
+
+
+def test_a_limit_may_be_a_date_for_a_column_of_times():
+    data = {"t": pd.to_datetime(["2024-01-01 12:00", "2024-01-03 12:00", "2024-01-05 12:00"])}
+    latest = column("as.numeric(pmax(t, as.Date('2024-01-04')) == t)", data)
+    assert latest == [0, 0, 1]
+
+
+def test_a_number_matches_its_label_on_either_side_of_a_comparison():
+    # R compares with the text "1e+05", and so finds no match. The numbers are equal.
+    data = {"g": pd.Categorical(["100000", "none"])}
+    assert column("as.numeric(g == 1e5)", data) == column("as.numeric(1e5 == g)", data) == [1, 0]

@@ -64,3 +64,12 @@ def test_groups_with_long_numbers_for_names_stay_apart(d):
         for start in (2**60, 0)
     )
     pd.testing.assert_series_equal(residuals(long, "normalized"), residuals(short, "normalized"))
+
+
+def test_the_baseline_variance_is_that_of_the_first_row_of_the_first_series(d):
+    # gls(y ~ x, d, corAR1(0.3, ~ 1 | s, fixed = TRUE), varIdent(form = ~ 1 | g))
+    d = d.assign(s=list(d.b)[::-1], g=list("kklmmlllmkkm"))
+    fit = gls("y ~ x", d, correlation=ar1(0.3, form="~ 1 | s"), weights="varIdent(form = ~ 1 | g)")
+    found = summary(fit).variance_parameters
+    assert list(found.index) == ["l", "k", "m"]
+    assert found.tolist() == pytest.approx([1, 2.9079375375, 1.8597753834], rel=1e-3)
