@@ -21,7 +21,7 @@ def test_an_accent_is_one_label_however_it_is_stored():
 
 
 def test_a_full_stop_in_a_label_is_no_decimal_point():
-    assert read("a;b\n1,500;St. Ives\n2,250;St. Just\n").a.tolist() == [1.5, 2.25]
+    assert read("a;b\n1,500;A1. north\n2,250;A2. south\n").a.tolist() == [1.5, 2.25]
 
 
 def test_a_late_line_with_an_extra_cell_is_quoted():

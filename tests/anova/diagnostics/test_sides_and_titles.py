@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, stats
+from scipy import optimize, sparse, stats
 
 from rstyle.anova import (
     ModelWarning,
@@ -36,11 +36,15 @@ def test_each_tail_of_the_approximate_durbin_watson_test(d, side, p):
 
 def test_durbin_watson_on_a_long_series_follows_its_moments():
     rng, n = np.random.default_rng(3), 150_000
-    x = np.column_stack([np.ones(n), np.arange(n) / n, np.sin(np.arange(n) / 50)])
+    x = np.column_stack([np.ones(n), rng.normal(size=(n, 2))])
     test = dwtest(lm("y ~ t + s", {"t": x[:, 1], "s": x[:, 2], "y": rng.normal(size=n)}))
-    # With smooth predictors, the mean is 2 (n - 1) / (n - 3) and the variance 4 / n.
-    z = (test.statistic - 2 * (n - 1) / (n - 3)) / math.sqrt(4 / n)
-    assert test.p_value == pytest.approx(stats.norm.cdf(z), rel=1e-3)
+    # Durbin and Watson (1950), with A the matrix of the statistic's numerator.
+    a = sparse.diags([-1.0, np.r_[1.0, np.full(n - 2, 2), 1], -1.0], [-1, 0, 1], (n, n))
+    b, c = (np.linalg.solve(x.T @ x, x.T @ ax) for ax in (a @ x, a @ (a @ x)))
+    mean = (2 * n - 2 - b.trace()) / (n - 3)
+    squares = 6 * n - 8 - 2 * c.trace() + (b @ b).trace()
+    sd = math.sqrt(2 * (squares - (n - 3) * mean**2) / ((n - 3) * (n - 1)))
+    assert test.p_value == pytest.approx(stats.norm.cdf(test.statistic, mean, sd), rel=1e-8)
 
 
 @given(st.permutations(range(12)))
@@ -108,6 +112,9 @@ def test_newey_west_of_a_mean_chooses_its_lag_from_the_intercept():
     ]  # fmt: skip
     # sandwich::NeweyWest(lm(Nile[1:30] ~ 1)); the flows are from Cobb (1978)
     assert NeweyWest(lm("y ~ 1", {"y": nile})).iloc[0, 0] == pytest.approx(1150.0669652)
+    # The same, with prewhite = FALSE
+    plain = NeweyWest(lm("y ~ 1", {"y": nile}), prewhite=False)
+    assert plain.iloc[0, 0] == pytest.approx(724.47218519)
 
 
 def test_prewhitening_a_long_series_uses_every_pair_of_neighbours():

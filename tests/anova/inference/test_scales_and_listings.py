@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rstyle.anova import (
+    ModelWarning,
     alias,
     aov,
     cld,
@@ -16,6 +17,8 @@ from rstyle.anova import (
     coeftest,
     deltaMethod,
     emmeans,
+    equations,
+    inverse_predict,
     lm,
     pairs,
     regrid,
@@ -96,3 +99,30 @@ def test_a_sample_loses_its_missing_values_and_no_others():
     with_gaps = [np.nan, *values[:2], np.nan, *values[2:]]
     assert shapiro_test(with_gaps).statistic == pytest.approx(stats.shapiro(values)[0], abs=1e-6)
     assert t_test(with_gaps).statistic == pytest.approx(stats.ttest_1samp(values, 0)[0])
+
+
+def test_unsorted_letters_start_with_the_first_mean():
+    data = {"y": [-1, 1, 19, 21, -1, 1.2], "g": list("ppqqrr")}
+    # multcomp::cld(emmeans(lm(y ~ g), "g"), sort = FALSE, Letters = letters)
+    assert cld(emmeans(lm("y ~ g", data), "g"), sort=False)[".group"].tolist() == list("aba")
+
+
+def test_a_difference_that_is_only_rounding_is_printed_as_0():
+    data = {"y": [0.1, 0.5, 0.2, 0.4, 5, 6], "g": list("aabbcc")}
+    rows = str(pairs(emmeans(lm("y ~ g", data), "g"))).splitlines()
+    assert rows[1].split()[:4] == ["a", "-", "b", "0.0"]  # as emmeans prints it
+
+
+def test_equations_run_through_the_last_factor_fastest(d):
+    found = list(equations(lm("y ~ x + a + b", d)))
+    assert found == sorted(found)
+    assert len(found) == 4
+
+
+def test_a_response_near_the_top_of_a_falling_curve_has_no_lower_limit():
+    x = np.arange(1.0, 13)
+    fit = lm("y ~ plogis(x - 6)", {"x": x, "y": 9 / (1 + np.exp(x - 6)) + np.sin(x * x) / 4})
+    with pytest.warns(ModelWarning, match="no limit on one side of x"):
+        found = inverse_predict(fit, 8.8).iloc[0]
+    assert np.isnan(found.lwr)
+    assert found.x < found.upr < 6

@@ -27,3 +27,16 @@ def test_series_with_equal_p_values_are_ranked_by_f():
     result = screen(x, {"gentle": x + noise, "steep": 9 * x + noise}, **LINE)
     assert result.to_frame().p_value.tolist() == [0, 0]  # both underflow
     assert list(result.flagged) == ["steep", "gentle"]
+
+
+def test_a_series_that_cannot_be_read_keeps_its_name_too():
+    table = screen(X, {10: X + NOISE, 20: ["low"] * 8}, **LINE).to_frame()
+    assert list(table.index) == [10, 20]
+    assert table.F.isna().tolist() == [False, True]
+
+
+def test_a_curve_that_ends_at_a_limit_has_no_standard_errors():
+    curves = {"reduced": "y ~ h", "full": "y ~ h + v * x / (k + x)", "calibrate": False}
+    series = {"bending up": X + X**2 / 20 + NOISE, "saturating": 20 * X / (3 + X) + NOISE}
+    table = screen(X, series, lower={"k": 0}, **curves).to_frame()
+    assert table.se_full_k.isna().tolist() == [True, False]

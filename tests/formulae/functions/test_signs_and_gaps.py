@@ -86,3 +86,8 @@ def test_a_number_matches_its_label_on_either_side_of_a_comparison():
     # R compares with the text "1e+05", and so finds no match. The numbers are equal.
     data = {"g": pd.Categorical(["100000", "none"])}
     assert column("as.numeric(g == 1e5)", data) == column("as.numeric(1e5 == g)", data) == [1, 0]
+
+
+def test_a_missing_label_in_a_vector_is_no_level():
+    fit = lm("y ~ c('p', 'q', NA, 'p', 'q')", {"y": [1, 5, 99, 3, 7]})
+    assert coef(fit).tolist() == pytest.approx([2, 4])

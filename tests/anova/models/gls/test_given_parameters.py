@@ -73,3 +73,12 @@ def test_the_baseline_variance_is_that_of_the_first_row_of_the_first_series(d):
     found = summary(fit).variance_parameters
     assert list(found.index) == ["l", "k", "m"]
     assert found.tolist() == pytest.approx([1, 2.9079375375, 1.8597753834], rel=1e-3)
+
+
+def test_the_df_of_means_do_not_depend_on_the_unit_of_a_variance_covariate(d):
+    def df(unit):
+        data, errors = d.assign(t=d.z * unit), ar1(0, "FALSE")
+        fit = gls("y ~ a", data, correlation=errors, weights="varExp(form = ~ t)")
+        return emmeans(fit, "a")["df"].tolist()
+
+    assert df(1000) == pytest.approx(df(1), rel=1e-3)
