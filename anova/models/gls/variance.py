@@ -144,13 +144,10 @@ def _covariate(
 
 
 def _as_r_sorts(series: Sequence[Value], length: int) -> Ints:
-    """The rows by the levels of a correlation's groups."""
-    keys: list[Floats] = []
-    for value in map(as_vector, series):
-        if not isinstance(value, Factor):
-            keys.append(value.values)
-        elif value.kind == "text":
-            keys.append(value.with_levels(sorted(value.levels, key=collation_key)).codes * 1.0)
-        else:
-            keys.append(value.codes * 1.0)
-    return np.lexsort(keys[::-1]) if keys else np.arange(length)
+    """The rows by a correlation's groups: one variable's in order, nested ones as they appear."""
+    if len(series) != 1:
+        return Groups.of(series, length).order
+    value = as_vector(series[0])
+    if isinstance(value, Factor) and value.kind == "text":
+        value = value.with_levels(sorted(value.levels, key=collation_key))
+    return np.argsort(value.codes if isinstance(value, Factor) else value.values, kind="stable")

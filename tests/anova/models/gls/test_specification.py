@@ -74,3 +74,9 @@ def test_call_in_a_warning_or_table_names_only_a_method_that_is_not_the_default(
     m = fit("~ dose")
     assert "method" not in str(m.call)
     assert 'method = "ML"' in str(update(m, method="ML").call)
+
+
+def test_nested_series_give_the_baseline_variance_in_the_order_that_they_appear(d):
+    d = d.assign(u=list("qqqqqqqppppp"), g=list("kklmmlllmkkm"))
+    fit = gls("y ~ x", d, correlation="corAR1(0.3, ~1|u/b, TRUE)", weights="varIdent(form=~1|g)")
+    assert fit.sigma == pytest.approx(0.92757358, rel=1e-5)  # from the same call in R
