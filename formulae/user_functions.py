@@ -98,6 +98,8 @@ def apply_to_new_rows(
     try:
         after, around = on(training, fresh), on(fresh, training, fresh)
     except DataError as error:  # its result has other rows' labels
+        if function.function is None:
+            raise
         raise _learns(node) from error
     first_new = np.arange(len(answer), len(after))
     expected = after.take(np.concatenate([first_new, np.arange(len(after))]))

@@ -110,7 +110,7 @@ def _from_f_tests(table: Table, function: str) -> Effects:
     if not effects:
         raise RStyleError(
             f"{function}() needs F tests, and this table has none.",
-            'For drop1() and add1(), pass test="F".',
+            'They need residual df, and in drop1() and add1() they need test="F".',
         )
     return Effects(effects, table.sums_type)
 

@@ -64,16 +64,16 @@ def parameter_sizes(start: Any, tree: Chain) -> dict[str, Size]:
     # With start values, as in R, a self-starter's other arguments are the caller's variables.
     given: dict[str, Any]
     given = dict.fromkeys(own) if start is None or not len(start) else dict(start.items())
-    mentioned = {name.name for name in right.names}
-    if unused := [name for name in given if name not in mentioned]:
-        raise FormulaError(
-            f"start has {listing(unused)}, which the curve does not use.", "Check the spelling."
-        )
     for node in response.names:
         if node.name in given:
             raise node.span.error(
                 "The response cannot hold a parameter. Move it to the right side."
             )
+    mentioned = {name.name for name in right.names}
+    if unused := [name for name in given if name not in mentioned]:
+        raise FormulaError(
+            f"start has {listing(unused)}, which the curve does not use.", "Check the spelling."
+        )
     indexed = [node for node in right.walk() if isinstance(node, Index)]
     grouped = {node.inner.label for node in indexed if not isinstance(node.index, Number)}
     sizes: dict[str, Size] = {}
