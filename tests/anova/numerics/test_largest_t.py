@@ -52,3 +52,9 @@ def test_two_comparisons_with_a_control(t, df):
 def test_one_statistic_has_the_quantile_of_t():
     found = LargestT(np.ones((1, 1))).quantile(0.95, [4, 60])
     assert found == approx(stats.t.ppf(0.975, [4, 60]), rel=1e-8)
+
+
+@pytest.mark.parametrize("level", [0.05, 0.3, 0.6, 0.999])
+def test_independent_statistics_have_sidaks_quantile_at_any_level(level):
+    found = LargestT(np.eye(3)).quantile(level, 1e10)
+    assert found == approx(stats.norm.ppf((1 + level ** (1 / 3)) / 2), rel=1e-6)

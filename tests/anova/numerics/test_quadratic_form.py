@@ -20,3 +20,10 @@ def test_two_distinct_weights_give_the_f_distribution(top, bottom, log_f, power)
 @pytest.mark.parametrize(("weights", "chance"), [([1, 2], 0), ([0, 2], 0), ([-1, 0], 1), ([0], 0)])
 def test_weights_of_one_sign_leave_no_doubt(weights, chance):
     assert chance_below_zero(np.array(weights, float)) == chance
+
+
+@given(st.lists(st.floats(1e-6, 1e6), min_size=1, max_size=8), st.integers(0, 3))
+def test_weights_in_pairs_give_a_race_of_exponentials_and_zeros_change_nothing(sizes, zeros):
+    """A pair of squares is exponential, and having no memory, it outlasts each rival in turn."""
+    weights = np.repeat([-1.0, *sizes, *[0] * zeros], 2)
+    assert chance_below_zero(weights) == approx(1 / np.prod(np.add(sizes, 1)), rel=1e-8, abs=0)

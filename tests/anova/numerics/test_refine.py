@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from rstyle.anova import coef, lm, residuals
-from rstyle.anova.numerics.refine import needs_refining, refine
+from rstyle.anova.numerics.refine import _sum, needs_refining, refine
 from rstyle.anova.numerics.solve import solve
 from rstyle.anova.numerics.triangle import triangle_of_matrix
 
@@ -99,3 +99,11 @@ def test_large_weighted_residuals_cost_no_digits(seed):
     y = exact_fit(x, rng.normal(size=15), weights)[1] + x.sum(axis=1) / 1e4
     fit = lm("y ~ a + b + c", dict(zip("abcy", [*x.T[1:], y])), weights=weights)
     assert coef(fit).to_numpy() == approx(exact_fit(x, y, weights)[0], rel=1e-14, abs=0)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 9))
+def test_sum_and_its_error_hold_twice_the_digits_however_few_the_terms(seed, count):
+    terms = np.random.default_rng(seed).uniform(0.5, 1, (count, 6)) * [1, -1, 1e9, -1e9, 1e-9, 3]
+    total, error = _sum(terms, np.zeros_like(terms))
+    missed = fractions(total) + fractions(error) - fractions(terms).sum(axis=0)
+    assert np.abs(missed.astype(float) / total).max() < 1e-28

@@ -30,3 +30,11 @@ def test_ends_of_the_scale():
     assert p == approx([1, 0, np.nan], nan_ok=True)
     limit = stats.studentized_range.sf(4, 5, np.inf)
     assert range_tail(np.array([4.0]), 5, 1e10) == approx(limit, abs=1e-9)
+
+
+@pytest.mark.parametrize(("q", "df"), [(9, 5000), (10.5, 5000), (11, 300), (14, 60), (300, 5)])
+def test_far_tail_of_three_means_keeps_its_relative_accuracy(q, df):
+    """Their differences lie in a plane, so the tail is a mean of F tails round a hexagon."""
+    nodes, weights = np.polynomial.legendre.leggauss(60)
+    tails = stats.f.sf((q / np.cos(nodes * np.pi / 6)) ** 2 / 4, 2, df)
+    assert range_tail(np.array([q]), 3, df) == approx(tails @ weights / 2, rel=1e-6, abs=0)
