@@ -1,5 +1,7 @@
 """The local searches, each by itself, and what they say when there is no optimum."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -139,3 +141,47 @@ def test_estimate_of_zero_from_a_start_of_zero_is_not_taken_for_idle():
 def test_as_many_points_as_parameters_are_passed_through():
     point = gauss_newton(problem_of("a * exp(b * x)", X[:2], np.array([6.0, 12])), np.ones(2))
     assert point.theta == approx([3, np.log(2)])
+
+
+@pytest.mark.parametrize("rate", [-0.9, -0.6, 0.45])
+def test_steady_shortfall_is_made_up_in_a_few_steps(rate):
+    """Each whole step leaves `rate` of the way to a = 0, so ten digits would take 28 or more."""
+    x, y = np.array([[0.0, 1, 2], [-1, 1, 4]])
+    curve = f"(a + {rate} * a^2 * x) * (x < 2) + b * (x == 2)"
+    point = gauss_newton(problem_of(curve, x, y), np.array([0.005, 4]))
+    assert point.theta == approx([0, 4], abs=1e-9)
+    assert point.iterations <= 8
+
+
+def test_last_digits_are_judged_by_the_offset_but_never_at_a_cost_in_rss():
+    point = point_at(problem_of(BOD, X, Y), CERTIFIED * (1 + 1e-8))
+    nearer, further = (replace(point, offset=point.offset * by) for by in (0.5, 2))
+    assert optimise._improves(replace(nearer, rss=point.rss * (1 + 1e-14)), point)
+    assert not optimise._improves(replace(nearer, rss=point.rss * 1.001), point)
+    assert not optimise._improves(replace(further, rss=point.rss * (1 - 1e-14)), point)
+
+
+def test_trust_region_fits_a_response_of_zeros():
+    point = trust_region(problem_of("a * x + exp(b) - 2", X, 0 * Y), np.ones(2))
+    assert point.theta == approx([0, np.log(2)])
+
+
+def test_steps_of_the_trust_region_count_as_iterations():
+    """It starts with a radius of the start's size, and can only double that at each step."""
+    assert trust_region(problem_of("a + b * x", X, Y), np.full(2, 1e-3)).iterations >= 10
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+@pytest.mark.parametrize(("b", "follows"), [(0.7, True), (16, False), (60, False)])
+def test_parameter_follows_its_slope_only_where_the_curve_has_not_levelled_off(b, follows, unit):
+    problem = problem_of(BOD, X, Y * unit)
+    point = point_at(problem, np.array([200.0 * unit, b]))
+    assert optimise._follows_slope(problem, point, 1) is follows
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_search_on_a_kink_reports_convergence_in_any_units(unit):
+    problem = problem_of("b * pmin(x, a)", np.arange(1.0, 7), np.array([0, 1, 4, 2, 2, 2]) * unit)
+    point = optimise._onto_kink(problem, point_at(problem, np.array([2.9, 0.7 * unit])))
+    assert point.theta / [1, unit] == approx([3, 32 / 41], rel=1e-7)
+    assert optimise.converged(point)

@@ -7,7 +7,9 @@ from scipy import stats
 from scipy.optimize import brentq
 
 from rstyle.anova import ModelWarning, coef, confint, deviance, nls
+from rstyle.anova.models.fit import inside
 from rstyle.anova.models.nonlinear import profile, profile_batch
+from rstyle.anova.models.nonlinear.optimise import point_at
 
 X = np.array([0.5, 1, 2, 3, 4, 6, 8, 12])
 ERRORS = np.array([1, -2, 0.5, 2, -1.5, -1, 1.5, -0.5])
@@ -100,3 +102,51 @@ def test_linear_curve_in_tiny_units_walks_straight_to_its_limits(monkeypatch):
     line = stats.linregress(X, y)
     expected = line.slope + line.stderr * stats.t.ppf([0.025, 0.975], 6)
     assert confint(fit).loc["b"].to_numpy() == approx(expected, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e12])
+def test_batch_method_settles_in_any_units_of_the_response(monkeypatch, unit):
+    monkeypatch.setattr(profile, "_walk", never)
+    y = binding_fit(0.2)[0]
+    fit = nls("y ~ V * x/(K + x)", {"x": X, "y": y * unit}, {"V": 10 * unit, "K": 3})
+    assert confint(fit).loc["K"].tolist() == approx(limits_of_k(y, X**0, 0.95))
+
+
+def sine_fit(mean, half):
+    """sin(a) is a mean with this half-width, and every value of it comes again beyond pi/2."""
+    y = mean + ERRORS * half / (stats.t.ppf(0.975, 7) * stats.sem(ERRORS))
+    return nls("y ~ sin(a)", {"y": y}, {"a": np.arcsin(mean)})
+
+
+@pytest.mark.parametrize("half", [0.15, 0.19, 0.198])
+def test_walk_does_not_leap_a_ridge_into_the_next_valley(monkeypatch, half):
+    monkeypatch.setattr(profile_batch, "_MOST_STEPS", 0)
+    found = confint(sine_fit(0.8, half)).loc["a"]
+    assert found.tolist() == approx(np.arcsin([0.8 - half, 0.8 + half]))
+
+
+@pytest.mark.parametrize("half", [0.25, 0.3, 0.4])
+def test_profile_that_turns_down_short_of_the_level_has_no_limit(half):
+    with pytest.warns(ModelWarning):
+        found = confint(sine_fit(0.8, half)).loc["a"]
+    assert found.tolist() == approx([np.arcsin(0.8 - half), np.nan], nan_ok=True)
+
+
+def test_walk_along_a_linear_curve_guesses_each_refit_exactly(monkeypatch):
+    monkeypatch.setattr(profile_batch, "_MOST_STEPS", 0)
+    monkeypatch.setattr(profile, "attempts", lambda held, start, aim: [point_at(held, start)])
+    monkeypatch.setattr(profile, "_MOST_STEPS", 3)
+    y = 5 + 2 * X + ERRORS
+    line = stats.linregress(X, y)
+    found = confint(nls("y ~ a + b * x", {"x": X, "y": y}, {"a": 0, "b": 0})).loc["b"]
+    assert found.tolist() == approx(line.slope + line.stderr * stats.t.ppf([0.025, 0.975], 6))
+
+
+def test_parameters_with_no_finite_covariance_get_no_limits_and_blame_no_bound():
+    fit = binding_fit(0.2, lower={"K": 0})[1]
+    problem, estimates = inside(fit).problem, coef(fit).to_numpy()
+    unscaled = np.array([[1, np.nan], [np.nan, 1]])
+    for which in (np.arange(2), np.arange(0)):
+        limits, at_bound = profile.profile_limits(problem, estimates, which, unscaled, 1.0, 1.0)
+        assert limits.shape == (len(which), 2)
+        assert np.isnan(limits).all() and not at_bound.any()

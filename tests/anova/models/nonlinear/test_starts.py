@@ -145,3 +145,12 @@ def test_numbered_groups_and_a_bound_for_one(enzymes):
 def test_bad_starts(enzymes, start, error, message):
     with pytest.raises(error, match=message):
         nls("y ~ V[state] * x/(K + x)", enzymes, start)
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e12])
+def test_exponentials_are_not_put_in_order_where_that_would_change_the_curve(unit):
+    """A1 is also the baseline, so the slower term has to stay first."""
+    x = np.linspace(0, 12, 25)
+    y = (2 * np.exp(-0.3 * x) + 7 * np.exp(-2 * x) + 2) * unit
+    found = coef(nls("y ~ SSbiexp(x, A1, lrc1, A2, lrc2) + A1", {"x": x, "y": y}))
+    assert (found / [unit, 1, unit, 1]).tolist() == approx([2, np.log(0.3), 7, np.log(2)])
