@@ -5,6 +5,9 @@ import pytest
 from pytest import approx
 
 from rstyle.anova import ComparisonError, compare_models, screen
+from rstyle.anova.screening.pair import Pair
+from rstyle.anova.screening.series import Points
+from rstyle.formulae.caller import Caller
 
 X = np.arange(1.0, 13)
 NOISE = np.random.default_rng(0).normal(0, 0.05, (12, 40))
@@ -77,3 +80,19 @@ def test_reduced_curve_with_a_nonlinear_parameter_is_simulated():
     full = "y ~ a * x^n + h + b * x"
     result = compare_models(X, Y, reduced="y ~ a * x^n", full=full, weights="1")
     assert "simulated" in result.assumptions
+
+
+@pytest.mark.parametrize(
+    ("reduced", "full", "bounds"),
+    [
+        ("h + a * x", "h + a * x + c * exp(-k * x)", (0, np.inf)),
+        ("a * x^n", "h + a * x + c * exp(-k * x)", None),
+        ("h + a * x", "h + c * exp(-k * x - m * x^2)", None),
+        ("h + a * x", "h + c * exp(-k * x) + a * x^k", None),
+    ],
+)
+def test_extra_term_must_be_one_column_in_one_parameter_beside_a_linear_fit(reduced, full, bounds):
+    pair = Pair(f"y ~ {reduced}", f"y ~ {full}", None, {"c": 0}, None, Caller())
+    points = Points(X[:, None], Y[:, None], None)
+    structures = (each.structure(each.batch(points)) for each in (pair.reduced, pair.full))
+    assert pair.extra_bounds(*structures) == bounds

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
+from scipy.optimize import brentq
 
 from rstyle.anova import screen
 from rstyle.anova.screening.fitting import PairFits
@@ -206,3 +207,48 @@ def test_only_a_clear_effect_speaks_of_the_noise_through_its_full_fit(p, is_clea
     sample = _Sample(fits_of(X, np.tile(y[:, None], 20)), np.arange(20))
     (tangent,), weights = sample.full if is_clear else sample.reduced, np.full((10, 1, 20), 0.5)
     assert sample._deviances([CONSTANT], [weights]) == approx(tangent.refit(weights)[1].sum())
+
+
+def copies_with_gain(gain, count):
+    """Copies of one series, on which the mildest growing laws gain this much deviance."""
+
+    def copies(growth, count):
+        y = 100 * X + 500 * X**2 + (1 + growth * X) * (-1) ** np.arange(10)
+        return fits_of(X, np.tile(y[:, None], count))
+
+    def excess(growth):
+        tangent = tangent_of(copies(growth, 1).data.y[:, None])
+        constant, growing = tangent.refit(tangent.weights([CONSTANT, Law(1.4)]))[1].ravel()
+        return constant - growing - gain
+
+    return copies(brentq(excess, -0.9, 3), count)
+
+
+@pytest.mark.parametrize(("gain", "expected"), [(0.01, True), (0.02, None), (0.03, False)])
+def test_quick_look_allows_each_series_a_slight_gain(gain, expected):
+    assert _Sample(copies_with_gain(gain, 1000), np.arange(1000)).is_constant() is expected
+
+
+def test_largest_sample_decides_what_no_quick_look_could():
+    assert learn_noise(copies_with_gain(0.02, 6500))[0].floor < np.inf
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_laws_that_a_small_sample_leaves_open_are_judged_on_a_larger(seed):
+    mean = 100 * X[:, None]
+    fits = fits_of(X, mean + np.hypot(0.4, mean / 100) * normal(10, 900, seed=seed))
+    laws, whole = learn_noise(fits), _Sample(fits, np.arange(900))
+    assert np.ptp(whole._deviances(laws, [each.weights(laws) for each in whole.full])) <= 1.5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_effects_are_called_clear_under_the_law_that_they_then_choose(seed):
+    mean = (100 * X + 9 * X**2)[:, None]
+    y = mean + np.hypot(0.2, mean / 100) * normal(10, 40, seed=seed)
+    sample = _Sample(fits_of(X, y), np.arange(40))
+    laws, (full,), (reduced,) = sample.laws_to_try(), sample.full, sample.reduced
+    weights = full.weights(laws)
+    found = sample._deviances(laws, [weights])
+    (rss, by_full), by_reduced = full.refit(weights), reduced.refit(reduced.weights(laws))[1]
+    f = 7 * (reduced.refit(weights)[0] / rss - 1)[found.argmin()]
+    assert found == approx(np.where(stats.f.sf(f, 1, 7) < 0.005, by_full, by_reduced).sum(axis=1))
