@@ -212,3 +212,10 @@ def test_bad_arguments_get_their_cure():
 def test_only_decimal_commas_can_make_ragged_rows_one_column():
     assert "Line 3 has 2 cells" in refusal("y\n1\n2,500\n3\n4\n", skip=0)
     assert read("y\n1\n2,500\n3\n4\n", decimal=",").y.tolist() == [1, 2.5, 3, 4]
+
+
+def test_unnamed_column_between_tabs_keeps_its_values():
+    """R: read.delim() of the same text, which also gives that column a name of its own."""
+    table = read("a\t\tb\n1\t9\t2\n3\t8\t4\n")
+    assert table.to_numpy().tolist() == [[1, 9, 2], [3, 8, 4]]
+    assert table.columns[[0, 2]].tolist() == ["a", "b"]

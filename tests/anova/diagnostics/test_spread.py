@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from rstyle.anova import bartlett_test, leveneTest
+from rstyle.anova import ComparisonError, bartlett_test, bptest, leveneTest, lm
 from rstyle.datasets import load_dataset
 
 
@@ -24,3 +24,11 @@ def test_levenes_test_for_groups_of_any_size_and_at_any_origin(origin, sizes, se
 def test_bartletts_test():
     result = bartlett_test("count ~ spray", data=load_dataset("InsectSprays"))
     assert "Bartlett's K-squared = 25.96, df = 5, p-value = 9.085e-05" in str(result)
+
+
+@pytest.mark.parametrize("pairs", [5, 10_000])
+def test_residuals_of_one_size_but_for_rounding_are_refused_at_any_length(pairs):
+    x = np.linspace(0, 1, pairs).repeat(2)
+    fit = lm("y ~ x", {"x": x, "y": 3e3 * x + np.tile([0.1, -0.1], pairs)})
+    with pytest.raises(ComparisonError, match="all of one size"):
+        bptest(fit)

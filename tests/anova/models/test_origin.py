@@ -118,3 +118,11 @@ def test_levels_that_are_only_counted_are_numbered_from_one():
 def test_a_coding_needs_two_or_more_distinct_levels(levels):
     with pytest.raises(RStyleError, match="each given once"):
         contr_sum(levels)
+
+
+def test_a_number_may_not_be_named_again_as_a_function(d):
+    k = 2
+    fit = lm("y ~ I(x^k)", d)
+    k = np.log  # noqa: F841
+    with pytest.raises(FormulaError, match="k has another value"):
+        update(fit, ". ~ . + k(z)")
