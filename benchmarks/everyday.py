@@ -137,7 +137,11 @@ def start_up_rows(rscript, folder):
         return seconds(partial(run_command, *command), samples=9)[0]
 
     libraries = "import pandas, patsy, scipy.linalg, scipy.special"
-    codes = [libraries, *(f"from rstyle.anova import {n}" for n in ("lm, anova, summary", "*"))]
+    codes = [
+        libraries,
+        "import rstyle.anova",
+        *(f"from rstyle.anova import {n}" for n in ("lm, anova, summary", "*")),
+    ]
     base, *others = seconds_in_turn([partial(run_command, sys.executable, "-c", c) for c in codes])
     for code, ours in zip(codes[1:], others):
         beside = f"its four libraries: {duration(base)}"
