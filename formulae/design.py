@@ -191,11 +191,14 @@ class Design:
                 f"is {limits.MATRIX_ENTRIES:,}.",
                 "Fit the model to fewer rows to look at it.",
             )
-        codes = {label: factor.codes for label, factor in self.factors.items()}
-        numbers = {
-            label: as_floats(v) for label, v in self.values.items() if not isinstance(v, Factor)
-        }
-        return build_matrix(self.terms, codes, numbers, self.length)
+        matrix = np.empty((self.length, self.width))
+        for rows in stretches(self.length, self.width):  # patsy is far quicker within the cache
+            codes = {label: factor.codes[rows] for label, factor in self.factors.items()}
+            numbers = {
+                k: v.values[rows] for k, v in self.values.items() if not isinstance(v, Factor)
+            }
+            matrix[rows] = build_matrix(self.terms, codes, numbers, rows.stop - rows.start)
+        return matrix
 
     def on(self, values: Mapping[str, Value], rows: Ints) -> Design:
         """The same columns for some rows of new data."""

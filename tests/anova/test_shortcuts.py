@@ -16,6 +16,7 @@ from rstyle.anova import (
     kruskal_test,
     leveneTest,
     lm,
+    model_matrix,
     nls,
     oneway_test,
     outlierTest,
@@ -110,3 +111,10 @@ def test_a_long_curve_that_is_linear_has_the_linear_fit():
     curve = nls("y ~ a[g] + b * (x - mean(x))^power", d, {"a": 0, "b": 0}, weights="w")
     line = lm("y ~ 0 + g + I((x - mean(x))^power)", d, weights="w")
     assert np.asarray(summary(curve)) == pytest.approx(np.asarray(summary(line)), rel=1e-8)
+
+
+def test_a_long_model_matrix_has_every_row_in_its_place():
+    x = np.arange(300_001.0)
+    is_b = x % 3 == 0
+    found = model_matrix("~ x * g", {"x": x, "g": pd.Categorical.from_codes(is_b * 1, ["a", "b"])})
+    assert np.array_equal(found, np.column_stack([np.ones(len(x)), x, is_b, x * is_b]))

@@ -46,8 +46,8 @@ def _shrunk_blocks(
         order = _order_by_cell(window, y.shape[1])
         rows = window.rows if order is None else order + window.rows.start
         products = window.product_values(order, spare=y.shape[1])
-        for column, spare in zip(y.T, products.T[-y.shape[1] :]):
-            np.subtract(column[rows], centre, out=spare)
+        for at in range(-y.shape[1], 0):
+            np.subtract(y[rows, at], centre, out=products[:, at])
         if weights is not None:
             products *= np.sqrt(weights[rows])[:, None]
         cell = window.cell
