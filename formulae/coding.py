@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import product, repeat
 from typing import NamedTuple, TypeAlias
@@ -24,6 +24,7 @@ from .contrasts import ContrastRule, Suffix, by_level, indicators
 from .errors import DataError, listing, suggestion, warn
 from .frame import ModelFrame
 from .inputs import ContrastChoice, Contrasts
+from .records import record
 from .stray_text import check_is_categories
 from .syntax import backticked
 from .terms import Term, Terms
@@ -44,7 +45,7 @@ class Part(NamedTuple):
     coding: Floats | None  # levels by columns, for a factor
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class CodedTerm:
     """A term's columns: every way to multiply one column from each part."""
 

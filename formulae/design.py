@@ -13,7 +13,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +23,7 @@ from .coding import CodedTerm
 from .errors import DataError
 from .layout import Layout, Product
 from .patsy_bridge import build_matrix
+from .records import record
 from .values import Factor, Numbers, Value, as_floats, match_levels, same_values
 from .window import ENTRIES, MOST_ENTRIES, Window, stretches
 
@@ -31,7 +31,7 @@ _SMALL_ENTRIES, _SMALL_IF_CODED_ANEW = 2**13, 2**18
 _OTHER = " (in the other design)"  # no label can end so
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Design:
     layout: Layout
     values: Mapping[str, Value]  # with no missing value

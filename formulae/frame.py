@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from .errors import DataError, listing, plural, quoted, rows_named
 from .evaluate import Memory
 from .inputs import Data, Labels, NewRows, Subset, Weights
 from .labels import first_number
+from .records import record
 from .replay import NewDataEvaluator
 from .rows import read_weights, subset_rows
 from .stray_text import check_not_measurement
@@ -29,7 +30,7 @@ WEIGHTS = "(weights)"
 _NO_ROWS = "The data has no rows.", "Check the file, and any filter applied to it."
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ModelFrame:
     """Complete rows only, in memory of their own."""
 

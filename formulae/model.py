@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,12 +15,13 @@ from .frame import ModelFrame, NewData, build_frame, training_evaluator
 from .inputs import Contrasts, Data, Subset, Weights
 from .layout import layout_for
 from .parser import parse_formula
+from .records import record
 from .syntax import Node
 from .terms import Terms, error_terms, model_terms
 from .values import Value, as_floats, as_vector
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Model:
     terms: Terms
     frame: ModelFrame

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from .errors import FormulaError
 from .number_text import format_number
+from .records import record
 
 NAME_PATTERN = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
 _RESERVED = {
@@ -44,7 +44,7 @@ class Span(NamedTuple):
         return FormulaError(cause, cure, self.underlined())
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Node:
     span: Span
 
@@ -77,30 +77,30 @@ class Node:
             yield from child.walk()
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Number(Node):
     value: float
     digits: int | None = None  # of a whole number too long for R's 15, such as an ID
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class String(Node):
     value: str
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Keyword(Node):
     """TRUE, FALSE, NA, NaN, Inf or NULL."""
 
     word: str
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Name(Node):
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Wrapper(Node):
     inner: Node
 
@@ -109,24 +109,24 @@ class Wrapper(Node):
         return (self.inner,)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Brackets(Wrapper):
     pass
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Unary(Wrapper):
     operator: str
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Field(Wrapper):
     """`frame$column`."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Index(Wrapper):
     """`x[i]`; `x[[i]]` when `double`; `x[, i]` when `of_columns`."""
 
@@ -139,7 +139,7 @@ class Index(Wrapper):
         return (self.inner, self.index)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Chain(Node):
     """Operands joined left to right by operators of one precedence, such as `a + b - c`.
 
@@ -158,7 +158,7 @@ class Chain(Node):
         return zip(self.operators, self.operands[1:])
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Call(Node):
     function: str
     arguments: tuple[Node, ...]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Protocol, TypeAlias
 
 from . import limits
 from .errors import FormulaError, warn
 from .parser import parse, parse_formula
+from .records import record
 from .syntax import (
     Brackets,
     Call,
@@ -31,7 +31,7 @@ Term: TypeAlias = tuple[str, ...]
 _FORMULA_OPERATORS = {"+", "-", "*", "/", ":", "^", "%in%"}
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Terms:
     """What a formula asks for, before any data is read."""
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import cmath
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import tzinfo
 from decimal import Decimal
 from itertools import compress
-from typing import Final, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from .collation import collation_key
 from .contrasts import ContrastRule
 from .errors import DataError, quoted
 from .number_text import format_number
+from .records import record
 
 # Dates and times count "days" or "seconds" since 1970, in UTC. Durations are so many units long.
 NumberKind: TypeAlias = Literal[
@@ -39,15 +40,14 @@ _NO_NUMBERS, _NO_CODES = np.empty(0), np.empty(0, np.int8)
 _NUMBER = re.compile(r"\s*[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,9})?|Inf)\s*")
 
 
-# Values are never changed. Their fields are Final, because a frozen class is slower to make.
-@dataclass(eq=False)
+@record
 class Numbers:
     """A float64 vector with NaN for a missing value. A logical one holds 0 and 1."""
 
-    values: Final[Floats]
-    kind: Final[NumberKind] = "double"
-    zone: Final[tzinfo | None] = None
-    remainders: Final[Floats | None] = None  # what rounding to a float took from each long integer
+    values: Floats
+    kind: NumberKind = "double"
+    zone: tzinfo | None = None
+    remainders: Floats | None = None  # what rounding to a float took from each long integer
 
     def __len__(self) -> int:
         return len(self.values)
@@ -84,12 +84,12 @@ class Numbers:
         return np.isnan(self.values)
 
 
-@dataclass(eq=False)
+@record
 class Matrix:
     """Several numeric columns that enter a model as one variable, such as poly(x, 2)."""
 
-    values: Final[Floats]
-    names: Final[tuple[str, ...]]
+    values: Floats
+    names: tuple[str, ...]
 
     def __len__(self) -> int:
         return len(self.values)
@@ -104,14 +104,14 @@ class Matrix:
         return np.asarray(np.isnan(self.values).any(axis=1))
 
 
-@dataclass(eq=False)
+@record
 class Factor:
     """Codes into `levels`, with -1 for a missing value. Text has levels in no special order."""
 
-    codes: Final[Ints]
-    levels: Final[tuple[str, ...]]
-    kind: Final[FactorKind] = "factor"
-    contrast: Final[ContrastRule | None] = None
+    codes: Ints
+    levels: tuple[str, ...]
+    kind: FactorKind = "factor"
+    contrast: ContrastRule | None = None
 
     def __len__(self) -> int:
         return len(self.codes)

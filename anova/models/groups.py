@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ...formulae.arrays import Floats, Ints
+from ...formulae.records import record
 from ...formulae.values import Factor, Value, as_labelled, as_vector
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Groups:
     codes: Ints  # each row's group, numbered in the order in which the groups first appear
     count: int

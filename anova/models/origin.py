@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +19,7 @@ from ...formulae.functions import FUNCTIONS
 from ...formulae.inputs import Contrasts, Data, Subset, Vector, Weights
 from ...formulae.labels import lined_up
 from ...formulae.parser import parse
+from ...formulae.records import record
 from ...formulae.syntax import Call, Name, Node, Span, String, deparse
 from ...formulae.values import Factor, Matrix, Numbers, Value, same_values
 
@@ -39,7 +40,7 @@ class Source:
         return self
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Origin:
     function: str
     formula: str

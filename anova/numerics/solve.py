@@ -9,20 +9,20 @@ before it, and those squares are the sequential sums of squares.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from ...formulae.arrays import Floats, Ints, Mask
+from ...formulae.records import record
 from .rounding import EPSILON
 from .triangle import triangle_of_matrix
 
 _ROUNDING = 1000 * EPSILON
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Solution:
     """For p columns, of which `rank` are kept."""
 

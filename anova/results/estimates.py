@@ -9,19 +9,20 @@ effects. Working there keeps the digits that a covariance matrix of the coeffici
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...formulae.arrays import Floats, Ints, Mask
+from ...formulae.records import record
 from ..numerics.distributions import f_tail, t_quantile, t_tails
 from ..numerics.solve import Solution
 from .columns import Column, Role, only_where
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Combinations:
     """Estimated quantities. One that the data cannot determine has NaN throughout."""
 
@@ -58,7 +59,7 @@ class WaldTest(NamedTuple):
     p_value: float
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Estimates:
     """A fit's coefficients, with their uncertainty."""
 

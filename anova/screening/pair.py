@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...formulae.caller import Caller
 from ...formulae.errors import ComparisonError, FormulaError, listing
 from ...formulae.frame import training_evaluator
 from ...formulae.parser import parse_formula
+from ...formulae.records import record
 from ...formulae.syntax import Call, Chain
 from ..models.nonlinear.curve import Curve, curve_of
 from ..models.nonlinear.graph import Values
@@ -26,7 +26,7 @@ LINE = "y ~ a * x + h"
 BINDING = "y ~ a * x + h + c * x/(d + x)"
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Candidate:
     """One of the two curves that are compared."""
 

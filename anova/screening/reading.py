@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from ...formulae.columns import Table, is_table, to_value
 from ...formulae.errors import DataError, plural, quoted
 from ...formulae.inputs import Labels
 from ...formulae.labels import lined_up, match_labels
+from ...formulae.records import record
 from ...formulae.stray_text import check_not_measurement
 from ...formulae.syntax import Node
 from ...formulae.values import Factor
@@ -22,7 +22,7 @@ from .code import response_values, weights_from_code
 from .series import SeriesSet
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Experiment:
     """The series, with what the user calls them and their points."""
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...formulae.arrays import Floats, Ints
+from ...formulae.records import record
 from ..models.nonlinear.search.batch import pick
 
 _BATCH_POINTS = 2**16
@@ -26,7 +27,7 @@ class Points(NamedTuple):
         return Points(pick(self.x, series), self.y[:, series], pick(self.weights, series))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class SeriesSet:
     """The complete points of every series, one series after another."""
 

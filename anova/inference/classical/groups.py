@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeAlias, cast
 
@@ -17,6 +17,7 @@ from ....formulae.columns import Table, is_table
 from ....formulae.errors import DataError, FormulaError, RStyleError, quoted
 from ....formulae.inputs import Data, Subset, Vector
 from ....formulae.model import read_frame
+from ....formulae.records import record
 from ....formulae.values import Factor, Numbers, Value, as_factor
 from ...numerics.distributions import f_test
 from ...numerics.rounding import rounding_floor
@@ -27,7 +28,7 @@ Grouped: TypeAlias = str | Vector | Mapping[str, Vector] | Sequence[Vector]
 """A formula such as "y ~ group"; a vector, whose groups come next; or a sample for each group."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Groups:
     """Complete rows only, and no empty group."""
 

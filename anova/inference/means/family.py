@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, TypeAlias, get_args
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from ....formulae.arrays import Floats, Ints, Mask
 from ....formulae.errors import ComparisonError
+from ....formulae.records import record
 from ...numerics.adjustment import Adjustment, adjusted
 from ...numerics.distributions import f_quantile, f_tail, t_quantile
 from ...numerics.largest_t import LargestT
@@ -25,7 +26,7 @@ MOST_MEANS = 1000  # to compare in pairs
 _MOST_INTEGRATED = 100
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Family:
     """Each row times the coefficients, plus its offset; or, with `pairs`, differences of those."""
 

@@ -14,6 +14,7 @@ from ....formulae.arrays import Floats, Ints
 from ....formulae.errors import RStyleError, warn
 from ....formulae.number_text import format_number
 from ....formulae.options import choose
+from ....formulae.records import record
 from ....formulae.values import Value
 from ...display.blocks import Block
 from ...display.views import TableView
@@ -38,7 +39,7 @@ class Letters:
     notes: Sequence[str]  # on the comparisons behind the letters
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Quantities:
     """Labelled combinations of a fit's coefficients, and what is to be shown of them."""
 

@@ -7,7 +7,6 @@ fit needs is an order of the rows, and the gap from each row to the one before.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +16,7 @@ from ....formulae.arrays import Floats, Ints
 from ....formulae.caller import Caller
 from ....formulae.errors import DataError, rows_named
 from ....formulae.frame import ModelFrame, training_evaluator
+from ....formulae.records import record
 from ....formulae.values import Factor, as_vector
 from ..groups import Groups, group_names
 from ..origin import Origin
@@ -26,7 +26,7 @@ _TRIALS = np.array([0.05, 0.3, 0.6, 0.85, 0.97])  # correlations between typical
 _REACH = 20.0  # a parameter this far from its usual size puts them within 1e-8 of 0 or 1
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Correlation:
     """Its parameter is unbounded: the log of (1 + phi)/(1 - phi), or for corCAR1 phi's logit."""
 

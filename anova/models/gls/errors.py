@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from ....formulae.arrays import Floats, Ints, Mask, Rows
+from ....formulae.records import record
 from .correlation import Correlation
 from .variance import Variance
 
 _REACH = 25.0  # in units of a parameter's scale
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Errors:
     """The first parameter is the correlation's, or else 0. Each variance function's follow."""
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from ....formulae.arrays import Floats
 from ....formulae.errors import ConvergenceError, quoted, warn
+from ....formulae.records import record
 from ...numerics.rounding import EPSILON
 from .errors import Errors
 from .likelihood import Profile
@@ -123,7 +123,7 @@ def _no_maximum(profile: Profile, at: int) -> ConvergenceError:
     )
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Uncertainty:
     """For the free parameters and then log sigma."""
 

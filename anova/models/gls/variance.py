@@ -7,7 +7,6 @@ a parameter of its own.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +16,7 @@ from ....formulae.collation import collation_key
 from ....formulae.errors import DataError, quoted, rows_named
 from ....formulae.frame import ModelFrame, NewData
 from ....formulae.inputs import Labels
+from ....formulae.records import record
 from ....formulae.values import Factor, Value, as_labelled, as_vector, match_levels
 from ..groups import Groups, group_names, labels_at
 from .specification import Specification
@@ -31,7 +31,7 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Variance:
     specification: Specification
     covariate: Floats

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ import numpy as np
 
 from ....formulae.arrays import Floats, Mask
 from ....formulae.errors import ConvergenceError, listing
+from ....formulae.records import record
 from ...numerics.rounding import rounding_floor
 from ...numerics.solve import Solution, solve
 from ...numerics.triangle import triangle_of_blocks, triangle_of_matrix
@@ -32,7 +33,7 @@ _ALIASED = 1e-7
 _STRETCH = 2**14
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Problem:
     curve: Curve
     inputs: Values
@@ -92,7 +93,7 @@ class Problem:
         return replace(self, lower=lower, upper=upper)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Point:
     """The curve at some parameter values, with the Gauss-Newton step from there."""
 

@@ -10,18 +10,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ....formulae.arrays import Floats
 from ....formulae.errors import DataError, listing
+from ....formulae.records import record
 from ...results.estimates import Estimates
 from .stratum import Stratum
 from .units import ErrorTerm
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Satterthwaite:
     shares: Floats  # of each column of a spread's variance, what is owed to each mean square
     df: Floats  # of each mean square

@@ -7,7 +7,6 @@ stratum's df. Their triangle is that of any other rows with the same sums of squ
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from ....formulae import limits
 from ....formulae.arrays import Floats
 from ....formulae.errors import DataError
 from ....formulae.model import Model
+from ....formulae.records import record
 from ....formulae.values import ID_OR_MEASUREMENT
 from ...numerics.rounding import rounding_floor
 from ...numerics.solve import Solution, solve
@@ -27,7 +27,7 @@ from .units import ErrorTerm
 WITHIN = "Within"
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Stratum:
     name: str
     term: ErrorTerm | None  # None for the last, which is of single rows

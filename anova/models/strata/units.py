@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from ....formulae.arrays import Floats, Ints
 from ....formulae.errors import DataError, plural, quoted
 from ....formulae.model import Model
+from ....formulae.records import record
 from ....formulae.syntax import Call, Name, Node, string_literal
 from ....formulae.terms import Term, Terms, error_terms
 from ....formulae.values import Factor, Matrix, Numbers, Value, as_floats
@@ -19,7 +19,7 @@ from ..groups import Groups, group_names, labels_at
 _MOST_SPELT_OUT = 100
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ErrorTerm:
     """It gives each of its groups a mean, or a slope in each of its `numbers`."""
 

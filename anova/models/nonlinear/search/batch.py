@@ -7,7 +7,7 @@ all the series share, such as a common x, has length 1 there and is broadcast.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import product
 from typing import Any, TypeGuard
@@ -15,12 +15,13 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from .....formulae.arrays import Floats, Ints
+from .....formulae.records import record
 from ..graph import Input, Values
 
 _DEGENERATE = 1e-10
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Batch:
     y: Floats  # (points, series)
     root_weights: Floats | None

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 from .....formulae.arrays import Floats
+from .....formulae.records import record
 from ..graph import Values
 from .batch import Batch, with_grid_axis
 from .landmarks import Role
@@ -37,7 +37,7 @@ class Limit(IntEnum):
     FASTEST = 4  # a rhythm with two points to a cycle
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Axis:
     """One parameter's range. Arrays have one number for each series, or one for all."""
 
@@ -49,7 +49,7 @@ class Axis:
     limits: tuple[Limit, Limit]  # what the low and the high end stand for
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Grid:
     shape: list[int]
     values: list[Floats]  # for each searched parameter, (grid points, series or 1)

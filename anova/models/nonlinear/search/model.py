@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from .....formulae.records import record
 from ..curve import Curve
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Model:
     """A curve, with bounds for all its unknowns and start values for any."""
 

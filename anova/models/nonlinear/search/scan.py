@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from .....formulae.arrays import Floats, Ints, Mask
 from .....formulae.errors import RStyleError, listing
+from .....formulae.records import record
 from ....numerics.tube import arc_length
 from .anchors import Anchored
 from .batch import Batch, dot, pick
@@ -30,7 +31,7 @@ _STILL_FALLING = 1e-3  # the relative fall in RSS for a relative change in a par
 _TIE = 1e-7  # two optima this close are mirror images, and the one with the start's signs wins
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Optima:
     """The best fit to each series. The last axis of every array is the series."""
 

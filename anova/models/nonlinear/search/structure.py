@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from .....formulae.arrays import Floats
 from .....formulae.operators import COMPARISONS
+from .....formulae.records import record
 from ..curve import Curve
 from ..graph import ZERO, Input
 from .landmarks import Landmark, Reader, Role
@@ -21,7 +22,7 @@ _RATIONAL = {"+", "-", "*", "/", "negative", "parameter"}
 Units: TypeAlias = dict[Input | None, int]  # the power of each input's unit; None stands for y
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Structure:
     """The curve as `rest + sum(coefficient * column)`; both may hold the searched parameters."""
 
