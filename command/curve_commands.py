@@ -9,7 +9,7 @@ import pandas as pd
 
 from rstyle.anova import anova, compare_models, confint, nls, plot, plot_fits, screen, summary
 from rstyle.anova.models.nonlinear.parameters import self_started
-from rstyle.anova.screening.pair import BINDING, LINE
+from rstyle.anova.screening.vocabulary import BINDING, LINE
 from rstyle.formulae.caller import Caller
 from rstyle.formulae.columns import Table
 from rstyle.formulae.errors import DataError, FormulaError, RStyleError, listing

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -19,11 +20,10 @@ from ..display.views import TableView
 from ..models.fit import Fit
 from ..models.nonlinear.fit import CurveSummary
 from ..models.nonlinear.parameters import Bounds, Starts
-from ..models.nonlinear.search.peaks import as_written
-from .fitting import Status
-from .pair import BINDING, LINE, Pair
-from .reading import read_experiment
-from .results import Results
+from .vocabulary import BINDING, LINE, Status
+
+if TYPE_CHECKING:
+    from .results import Results
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,7 +94,7 @@ class Comparison(TableView):
         fits, at, blocks = self._results.fits, self._position, layout.heading(self.name)
         for title, own in (("Simpler", fits.reduced), ("Complex", fits.full)):
             formula, names = own.candidate.tree.label, own.candidate.names
-            estimates = as_written(own.estimates[:, at], own.peaks[:, at]).tolist()
+            estimates = own.written(at).tolist()
             blocks += layout.fitted_curve(title, formula, names, estimates, own.rss[at])
         return [
             *blocks,
@@ -195,6 +195,10 @@ def compare_models(
     >>> round(result.F, 4), round(result.p_value, 5), result.significant
     (8.8582, 0.01209, True)
     """
+    from .pair import Pair  # the search is slow to import
+    from .reading import read_experiment
+    from .results import Results
+
     alpha, calibrate = probability("alpha", alpha, 0.05), flag("calibrate", calibrate)
     caller = Caller.capture()
     pair = Pair(reduced, full, start, lower, upper, caller)

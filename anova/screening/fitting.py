@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import fields, replace
-from enum import IntEnum
 from typing import TypeAlias
 
 import numpy as np
@@ -14,27 +13,17 @@ from ..models.least_squares import negligible
 from ..models.nonlinear.search.batch import Batch, dot
 from ..models.nonlinear.search.local import peaks_at, values_at
 from ..models.nonlinear.search.model import PATIENT, USUAL, Effort
+from ..models.nonlinear.search.peaks import as_written
 from ..models.nonlinear.search.scan import Optima, is_one_sided, search
 from ..numerics.distributions import f_test
 from ..numerics.tube import calibrated_p
 from .pair import Candidate, Pair
 from .series import Points, SeriesSet
+from .vocabulary import Status
 
 Progress: TypeAlias = Callable[[int], object]
 
 _SAME_RSS = 1e-7
-
-
-class Status(IntEnum):
-    OK = 0
-    NOT_CONVERGED = 1
-    TOO_FEW_POINTS = 2
-    TOO_FEW_X = 3
-    NOT_FINITE = 4
-    NEGATIVE_X = 5
-    NEGATIVE_WEIGHT = 6
-    UNDEFINED = 7
-    WORSE = 8
 
 
 class CurveFits:
@@ -45,6 +34,10 @@ class CurveFits:
         self.estimates, self.rss = np.full(shape, np.nan), np.full(count, np.nan)
         self.limits, self.iterations = np.zeros(shape, np.int8), np.zeros(count, int)
         self.peaks = np.zeros(shape)  # at which the estimates are measured
+
+    def written(self, series: int | slice) -> Floats:
+        """The estimates for the formula as it was written."""
+        return as_written(self.estimates[:, series], self.peaks[:, series])
 
     def record(self, series: Ints, batch: Batch, found: Optima, defined: Mask) -> None:
         self.peaks[:, series] = peaks_at(self.candidate.model, batch, found.estimates)

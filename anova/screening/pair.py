@@ -21,9 +21,7 @@ from ..models.nonlinear.search.model import Model
 from ..models.nonlinear.search.structure import Structure, structure_of
 from .code import is_point_by_point
 from .series import Points
-
-LINE = "y ~ a * x + h"
-BINDING = "y ~ a * x + h + c * x/(d + x)"
+from .vocabulary import BINDING
 
 
 @record

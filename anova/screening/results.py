@@ -21,12 +21,13 @@ from ..models.nonlinear.search.local import outside_range
 from ..models.nonlinear.search.peaks import LARGEST_PEAK, as_written, fitted_structure, spelt_out
 from ..models.origin import Origin, Source
 from .calibration import calibrate
-from .fitting import CurveFits, PairFits, Progress, Status
+from .fitting import CurveFits, PairFits, Progress
 from .nesting import require_nested
 from .pair import Pair
 from .reading import Experiment
 from .series import Points
 from .uncertainty import standard_errors
+from .vocabulary import Status
 
 _STATUS_WORDS = {
     Status.OK: "ok",
@@ -127,7 +128,7 @@ class Results:
         fits = self.fits
         columns: dict[str, Any] = {"n": fits.data.sizes}
         for role, own in (("reduced", fits.reduced), ("full", fits.full)):
-            estimates = as_written(own.estimates, own.peaks)
+            estimates = own.written(slice(None))
             columns |= {f"{role}_{n}": row for n, row in zip(own.candidate.names, estimates)}
             columns[f"rss_{role}"] = own.rss
         columns |= {"F": fits.f, "p_value": fits.p_value, "p_calibrated": self.calibration.p}

@@ -27,9 +27,7 @@ from ..origin import Origin, Source
 from ..summary import Summary
 from .by_row import call_that_learns, require_fitted_rows
 from .changes import carried_over, with_dots_filled
-from .nesting import can_reproduce
 from .optimise import Problem
-from .profile import profile_limits
 from .solving import Levels, solve_call
 
 
@@ -146,6 +144,8 @@ class CurveModel(LeastSquares):
         return fit
 
     def can_reproduce(self, fitted: Floats, smaller: LeastSquares) -> bool:
+        from .nesting import can_reproduce  # the search is slow to import
+
         theirs = dict(zip(smaller.names, smaller.coefficients.tolist()))
         return can_reproduce(self.problem, self.coefficients, fitted, smaller.rss, theirs)
 
@@ -163,6 +163,8 @@ class CurveModel(LeastSquares):
         return dict(zip(headings, self._profile_limits(which, level).T))
 
     def _profile_limits(self, which: list[int], level: float) -> Floats:
+        from .profile import profile_limits  # the search is slow to import
+
         if self.is_perfect and self.df_residual:
             return np.repeat(self.coefficients[which, None], 2, axis=1)
         rise = (float(t_quantile(level, self.df_residual)) * self.sigma) ** 2

@@ -16,7 +16,6 @@ from .curve import Size, curve_of
 from .optimise import Point, Problem, optimise
 from .parameters import parameter_sizes, read_guesses
 from .rows import problem_of, read_rows
-from .starts import optimise_without_start
 
 Levels = Mapping[str, tuple[str, ...]]  # the groups of each parameter that has a value for each
 
@@ -37,6 +36,8 @@ def solve_call(
     start, lower, upper = read_guesses(curve, **guesses, levels=levels)
     problem = problem_of(curve, frame, inputs, lower, upper)
     if np.isnan(start).any():
+        from .starts import optimise_without_start  # the search is slow to import
+
         return frame, problem, optimise_without_start(problem, start, tree), levels
     return frame, problem, optimise(problem, start), levels
 
