@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy import special
 from ...formulae.arrays import Floats
 from ...formulae.evaluate import r_name
 from ...formulae.functions import FUNCTIONS
+from ...formulae.records import record
 from ...formulae.syntax import Brackets, Call, Chain, Node, Unary
 from ...formulae.values import Numbers
 from ..models.capabilities import FittedModel
@@ -52,7 +52,7 @@ _FUNCTIONS = {
 }
 
 
-@dataclass(frozen=True)
+@record
 class Transformation:
     """The response as a function of one column. With no steps, it is that column."""
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from ....formulae.arrays import Floats, Ints
 from ....formulae.errors import DataError, listing, warn
 from ....formulae.options import choose, flag, probability
+from ....formulae.records import record
 from ....formulae.values import Matrix, text
 from ...models.capabilities import HasDesign
 from ...models.covariance import Covariance, under_covariance
@@ -24,7 +24,7 @@ from .specs import grid_for, plain_name, read_specs, variable_named
 _MOST_ROWS = 10_000
 
 
-@dataclass(frozen=True)
+@record
 class Question:
     fit: HasDesign
     grid: ReferenceGrid

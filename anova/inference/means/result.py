@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -32,7 +32,7 @@ _SAME_LETTER = (
 )
 
 
-@dataclass(frozen=True)
+@record
 class Letters:
     marks: Sequence[str]  # of each row
     alpha: float

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ....formulae.errors import RStyleError
 from ....formulae.evaluate import r_name
+from ....formulae.records import record
 from ....formulae.syntax import Call, Chain, Name, Node, Number
 from ....formulae.values import Numbers
 from ...display.numbers import format_signif
@@ -15,7 +14,7 @@ from ...models.capabilities import FittedModel
 from ..transformation import Step, Transformation
 
 
-@dataclass(frozen=True)
+@record
 class Scale:
     name: str
     way_back: Transformation | None

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ....formulae.errors import listing
 from ....formulae.evaluate import r_name
 from ....formulae.parser import parse
+from ....formulae.records import record
 from ....formulae.syntax import Call, Node
 
 
-@dataclass(frozen=True)
+@record
 class SelfStarter:
     inputs: tuple[str, ...]
     parameters: tuple[str, ...]
