@@ -133,45 +133,44 @@ def screen(
 ) -> Screening:
     """`compare_models` for many series, with the false discovery rate held at `alpha`.
 
-        The noise is learnt from all the series together. A series that cannot be tested gets a status,
-        and the rest go on.
+    The noise is learnt from all the series together. A series that cannot be tested gets a status,
+    and the rest go on.
 
-        Parameters
-        ----------
-        x, y : vector or table
-            `y` has a column for each series, and `x` has one column or the same shape. With `by`, both
-            are long columns. Rows and columns that have labels are matched by them.
-        by : vector, table or list of vectors, optional
-            Each row's series, as in `data["well"]` or `data[["plate", "well"]]`.
-        reduced, full : str
-            Formulas in `x` and `y`, as in `compare_models`.
-        start, lower, upper : dict, optional
-            By parameter, for all the series.
-        weights : str, vector or table, optional
-            1/variance, shaped like `x` or `y`; or R code such as "1/y^2", in which a summary such as
-            `max(y)` is of one series. Without them, the noise is learnt from the residuals.
-        alpha : float
-            The false discovery rate.
-        calibrate : bool
-            False takes the q-values from the textbook p.
+    Parameters
+    ----------
+    x, y : vector or table
+        `y` has a column for each series, and `x` has one column or the same shape. With `by`, both
+        are long columns. Rows and columns that have labels are matched by them.
+    by : vector, table or list of vectors, optional
+        Each row's series, as in `data["well"]` or `data[["plate", "well"]]`.
+    reduced, full : str
+        Formulas in `x` and `y`, as in `compare_models`.
+    start, lower, upper : dict, optional
+        By parameter, for all the series.
+    weights : str, vector or table, optional
+        1/variance, shaped like `x` or `y`; or R code such as "1/y^2", in which a summary such as
+        `max(y)` is of one series. Without them, the noise is learnt from the residuals.
+    alpha : float
+        The false discovery rate.
+    calibrate : bool
+        False takes the q-values from the textbook p.
 
-        Returns
-        -------
-        Screening
+    Returns
+    -------
+    Screening
 
-        See Also
-        --------
-        compare_models, plot
+    See Also
+    --------
+    compare_models, plot
 
-        Examples
-        --------
-        >>> from typing import TYPE_CHECKING
-    import numpy as np
-        >>> from rstyle.anova import screen
-        >>> x = np.arange(8.0)
-        >>> noise = np.array([1, -1, 0, 1, -1, 0, -1, 1]) / 50
-        >>> screen(x, {"flat": x + noise, "binder": x + 5 * x / (1 + x) + noise}).flagged
-        ['binder']
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from rstyle.anova import screen
+    >>> x = np.arange(8.0)
+    >>> noise = np.array([1, -1, 0, 1, -1, 0, -1, 1]) / 50
+    >>> screen(x, {"flat": x + noise, "binder": x + 5 * x / (1 + x) + noise}).flagged
+    ['binder']
     """
     from tqdm import tqdm
 
