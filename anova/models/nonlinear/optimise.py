@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from ....formulae.arrays import Floats, Mask
-from ....formulae.errors import ConvergenceError, listing
+from ....formulae.errors import ConvergenceError, FormulaError, listing
 from ....formulae.records import record
 from ...numerics.rounding import rounding_floor
 from ...numerics.solve import Solution, solve
@@ -297,7 +297,10 @@ def _follows_slope(problem: Problem, point: Point, at: int) -> bool:
     """Whether a free parameter can move the curve by a visible amount, as its slope promises."""
     promised, moved = 1e-6 * math.sqrt(problem.size), point.theta.copy()
     moved[np.flatnonzero(point.free)[at]] += promised / point.linear.lengths[at]
-    change = np.linalg.norm(problem.residuals(moved) - problem.residuals(point.theta))
+    try:
+        change = np.linalg.norm(problem.residuals(moved) - problem.residuals(point.theta))
+    except FormulaError:  # with next to no slope the move is vast, and a user's function may fail
+        return False
     return bool(abs(change - promised) < promised / 10)
 
 
