@@ -59,7 +59,7 @@ class Layout:
     def coding(self, levels: Mapping[str, Ints]) -> Floats:
         """One row of constants for each cell, given each factor's level in each cell."""
         if not levels:
-            return np.ones((1, len(self.product_of)))
+            return np.ones((1, self.width))
         return build_matrix(self.terms, levels, {}, max(map(len, levels.values()), default=1))
 
 

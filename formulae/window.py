@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Ints, Rows
+from .arrays import Floats, Ints, Rows, order_by_code
 from .layout import Layout
 from .values import Factor
 
@@ -93,8 +93,7 @@ class Window:
             yield rows, block.T
 
     def order_by_cell(self) -> Ints:
-        # numpy sorts small integer types by radix, in linear time.
-        return self.cell.astype(np.min_scalar_type(self.cell_count)).argsort(kind="stable")
+        return order_by_code(self.cell, self.cell_count)
 
     def images(self, linear: Callable[[Floats], Floats]) -> Iterator[tuple[Rows, Floats]]:
         """Rows that are as long as those of `linear(X)`, with where they belong in the window.

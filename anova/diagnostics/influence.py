@@ -14,6 +14,7 @@ from ..models.fit import AnyFit, require
 from ..models.least_squares import LeastSquares
 from ..results.frames import per_row
 
+MOST_LEVERAGE_FOR_HC3 = 1 - 1e-10  # it divides by 1 - leverage, as HC2 and HC4 do
 _HIGH_LEVERAGE, _NO_SPARE = 1 - 1e-3, 1e-14
 _LITTLE_LEFT = 1e-6  # of the RSS; a subtraction that leaves less has lost too many digits
 

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Floats, Ints
+from ...formulae.arrays import Floats, Ints, order_by_code
 from ...formulae.errors import DataError, FormulaError, RStyleError, rows_named, warn
 from ...formulae.inputs import Vector
 from ...formulae.options import choose, flag
@@ -23,7 +23,7 @@ from ..models.least_squares import LeastSquares
 from ..models.linear.factorise import triangle_of
 from ..numerics.triangle import triangle_of_blocks, triangle_of_matrix
 from ..results.estimates import root_of
-from .influence import leverages
+from .influence import MOST_LEVERAGE_FOR_HC3, leverages
 from .scores import counted_rows, fit_with_noise, row_variable, scores, with_noise
 
 HCType: TypeAlias = Literal["HC3", "HC0", "HC1", "HC2", "HC4", "const"]
@@ -79,7 +79,7 @@ def _inflation(fit: LeastSquares, kind: str) -> float | Floats:
     if is_plain and np.abs(fit.scaled_residuals[fit.frame.counted]).min() > 1e-6:
         return plain  # a row of leverage 1 would have no residual
     leverage = leverages(fit)
-    if (alone := leverage > 1 - 1e-10).any():
+    if (alone := leverage > MOST_LEVERAGE_FOR_HC3).any():
         cause = (
             f"The leverage is 1 in {rows_named(fit.frame.index[alone])}, so the fit passes through "
             "the response there, and no residual tells of its variance."
@@ -200,7 +200,7 @@ def _crossed(ways: tuple[Ints, ...]) -> Ints:
 
 def _sum_over_clusters(fit: LeastSquares, codes: Ints) -> Floats:
     """The sum of s s', where s is a cluster's total score. Clusters are read one after another."""
-    order = codes.astype(np.min_scalar_type(codes.max())).argsort(kind="stable")
+    order = order_by_code(codes, int(codes.max()))
     starts = np.diff(codes[order], prepend=-1) != 0
     total, open_sum = np.zeros((fit.rank, fit.rank)), np.zeros(fit.rank)
     for stretch, block in scores(fit, counted_rows(fit)[order]):

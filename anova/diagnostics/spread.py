@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ...formulae.arrays import Floats
+from ...formulae.arrays import Floats, order_by_code
 from ...formulae.coding import CodedTerm
 from ...formulae.design import Design
 from ...formulae.errors import ComparisonError, DataError, FormulaError, RStyleError, listing
@@ -191,8 +191,7 @@ def distances_from(groups: Groups, centre: str) -> Groups:
     y = groups.y - groups.y.mean()
     centres = groups.effects
     if centre == "median":
-        # numpy sorts small integer types by radix, in linear time.
-        order = groups.codes.astype(np.min_scalar_type(len(centres))).argsort(kind="stable")
+        order = order_by_code(groups.codes, len(centres))
         centres = np.array(list(map(_median, np.split(y[order], groups.sizes.cumsum()[:-1]))))
     distances = np.abs(y - centres[groups.codes])
     in_pairs = (groups.sizes == 2)[groups.codes]  # equal, but for rounding
@@ -201,7 +200,7 @@ def distances_from(groups: Groups, centre: str) -> Groups:
 
 
 def _median(values: Floats) -> float:
-    """It reorders the values. On a small group, numpy's own takes ten times as long."""
+    """It reorders the values. On a small group, numpy's own is far slower."""
     middle = (len(values) - 1) // 2, len(values) // 2
     values.partition(middle)
     return float(values[middle[0]] + values[middle[1]]) / 2

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ...formulae.arrays import Floats, Ints
+from ...formulae.arrays import Floats, Ints, order_by_code
 from ...formulae.records import record
 from ...formulae.values import Factor, Value, as_labelled, as_vector
 
@@ -52,8 +52,7 @@ class Groups:
     @cached_property
     def order(self) -> Ints:
         """The rows group by group, and otherwise as they stand."""
-        # numpy sorts small integer types by radix, in linear time.
-        return self.codes.astype(np.min_scalar_type(self.count)).argsort(kind="stable")
+        return order_by_code(self.codes, self.count)
 
     @cached_property
     def places(self) -> Ints:

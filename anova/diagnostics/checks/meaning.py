@@ -12,10 +12,10 @@ from ....formulae.parser import parse
 from ....formulae.syntax import Chain, Name, Unary, string_literal
 from ....formulae.values import Numbers
 from ...models.linear.fit import LinearModel
+from ..influence import MOST_LEVERAGE_FOR_HC3
 from .evidence import FITTED, Evidence, covariates
 
 _MANY_ROWS = 100
-_MOST_LEVERAGE_FOR_HC3 = 1 - 1e-10
 
 
 class Advice(NamedTuple):
@@ -71,7 +71,7 @@ class Adviser:
             f"The spread {trend[found.direction]} {found.about}. That does not bias the estimates, "
             "but the standard errors, p-values and prediction intervals may be wrong."
         )
-        if not (alone := self.leverage > _MOST_LEVERAGE_FOR_HC3).any():
+        if not (alone := self.leverage > MOST_LEVERAGE_FOR_HC3).any():
             return Advice(meaning, f"coeftest({self.name}, vcov=vcovHC({self.name}))")
         return Advice(
             f"{meaning} The leverage is 1 in {rows_named(self.fit.frame.index[alone])}, which "
